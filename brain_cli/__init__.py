@@ -1,0 +1,3 @@
+"""A second brain for the terminal."""
+
+__version__ = "0.1.0"
