@@ -1,0 +1,1 @@
+"""Values to text, a file for each format."""
