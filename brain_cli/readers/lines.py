@@ -1,0 +1,85 @@
+"""Splits a stream into lines as they arrive, in bounded memory."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from brain_cli.errors import InputError
+from brain_cli.model import Item, Notice, Record, Skipped
+from brain_cli.readers.encoding import decode_with_doubt, wide_encoding
+from brain_cli.readers.limits import MAX_LINE_BYTES, MEGABYTE
+from brain_cli.readers.source import Source
+from brain_cli.readers.strings import note_text
+
+_ENOUGH_TO_TELL_ENCODING = 4
+
+
+def read_lines(source: Source) -> Iterator[Item]:
+    """A note for each line that is not blank."""
+    for line in numbered_lines(source):
+        if not isinstance(line, tuple):
+            yield line
+            continue
+        number, text = line
+        try:
+            yield Record(note_text(text.strip()))
+        except InputError as error:
+            yield Skipped(source.line(number), str(error))
+
+
+def numbered_lines(source: Source) -> Iterator[tuple[int, str] | Skipped | Notice]:
+    """Each line that is not blank, decoded by itself so that one cannot spoil another."""
+    warned = False
+    for number, data in enumerate(_split(_narrowed(source.chunks())), 1):
+        try:
+            text, doubt = _decode_line(data)
+        except InputError as error:
+            yield Skipped(source.line(number), str(error))
+            continue
+        if doubt and not warned:
+            warned = True
+            yield Notice(source.line(number), doubt)
+        if text and not text.isspace():
+            yield number, text
+
+
+def _decode_line(data: bytes) -> tuple[str, str | None]:
+    if len(data) > MAX_LINE_BYTES:
+        raise InputError(f"the line is longer than the limit of {MAX_LINE_BYTES // MEGABYTE} MB")
+    if b"\0" not in data:
+        try:
+            return data.decode().lstrip("\ufeff"), None
+        except UnicodeDecodeError:
+            pass
+    return decode_with_doubt(data)
+
+
+def _narrowed(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """UTF-16 and UTF-32 become UTF-8, in which a line end is one byte. All else passes through."""
+    start = b""
+    for chunk in chunks:
+        start += chunk
+        if len(start) >= _ENOUGH_TO_TELL_ENCODING or b"\n" in start:
+            break
+    encoding = wide_encoding(start)
+    everything = chain([start], chunks)
+    if encoding is None:
+        return everything
+    return (text.encode() for text in codecs.iterdecode(everything, encoding, "replace"))
+
+
+def _split(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Lines without their ends. One that is too long is cut off a little past the limit."""
+    line = bytearray()
+    after_return = False
+    for chunk in chunks:
+        rest = chunk.removeprefix(b"\n") if after_return else chunk
+        after_return = chunk.endswith(b"\r")
+        for piece in rest.splitlines(keepends=True):
+            if len(line) <= MAX_LINE_BYTES:
+                line += piece.rstrip(b"\r\n")
+            if piece.endswith((b"\n", b"\r")):
+                yield bytes(line)
+                line.clear()
+    if line:
+        yield bytes(line)

@@ -1,0 +1,34 @@
+"""Plain text: the whole file is one note."""
+
+import re
+from collections.abc import Generator, Iterator
+from datetime import datetime
+
+from brain_cli.errors import InputError
+from brain_cli.model import Item, Notice, Record
+from brain_cli.readers.encoding import decode_noting
+from brain_cli.readers.limits import MAX_NOTE_BYTES
+from brain_cli.readers.source import Source
+from brain_cli.readers.strings import note_text
+from brain_cli.readers.times import stated_time
+
+_DATED_NAME = re.compile(r"\d{4}([-_.])\d\d\1\d\d(?!\d)")
+
+
+def read_text(source: Source) -> Iterator[Item]:
+    text = yield from whole_text(source)
+    yield Record(text, title=source.stem, at=date_in_name(source))
+
+
+def whole_text(source: Source) -> Generator[Notice, None, str]:
+    text = yield from decode_noting(source.whole(MAX_NOTE_BYTES), source.name)
+    return note_text(text)
+
+
+def date_in_name(source: Source) -> datetime | None:
+    """The day of a daily note, whose name starts like 2024-03-10 or 2024_03_10."""
+    match = _DATED_NAME.match(source.stem or "")
+    try:
+        return stated_time(match[0].replace(match[1], "-")) if match else None
+    except InputError:
+        return None
