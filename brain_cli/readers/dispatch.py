@@ -5,19 +5,30 @@ from typing import BinaryIO
 
 from brain_cli.errors import InputError
 from brain_cli.model import Item, Skipped
+from brain_cli.readers.archive import read_zip
 from brain_cli.readers.formats import FORMATS
+from brain_cli.readers.json_file import read_json
 from brain_cli.readers.json_lines import read_json_lines, starts_as_export
 from brain_cli.readers.lines import read_lines
 from brain_cli.readers.markdown import read_markdown
+from brain_cli.readers.pdf import read_pdf
 from brain_cli.readers.source import Source
 from brain_cli.readers.strings import clean, quoted
+from brain_cli.readers.table import read_csv, read_tsv
 from brain_cli.readers.text import read_text
+from brain_cli.readers.web_page import read_html
 
 _READERS: dict[str, Callable[[Source], Iterator[Item]]] = {
     "markdown": read_markdown,
     "text": read_text,
+    "html": read_html,
+    "pdf": read_pdf,
+    "csv": read_csv,
+    "tsv": read_tsv,
+    "json": read_json,
     "jsonl": read_json_lines,
     "lines": read_lines,
+    "zip": lambda source: read_zip(source, read),
 }
 
 

@@ -1,23 +1,19 @@
 """JSON Lines: a record on each line, or brain's own export."""
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from brain_cli.errors import InputError
 from brain_cli.model import ExportLine, Item, Skipped
 from brain_cli.readers.encoding import decode
+from brain_cli.readers.json_values import DECODER, items_from, json_problem
 from brain_cli.readers.lines import numbered_lines
-from brain_cli.readers.records import record_from_json
 from brain_cli.readers.source import Source
 from brain_cli.readers.strings import clean
 
 _EXPORT_KEY = "brain_export"
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|000[dD]|[dD][89a-fA-F])|\\r")
-
-# Hand-written JSON often has a real tab inside a string.
-DECODER = json.JSONDecoder(strict=False)
 
 
 def read_json_lines(source: Source) -> Iterator[Item]:
@@ -28,29 +24,33 @@ def read_json_lines(source: Source) -> Iterator[Item]:
             continue
         number, text = line
         where = source.line(number)
+        items: Iterable[Item]
         try:
             value = DECODER.decode(text)
             if is_export is None:
                 is_export = _is_export_header(value)
-            item = _export_line(value, text, where) if is_export else record_from_json(value, where)
+            items = [_export_line(value, text, where)] if is_export else items_from(value, where)
         except (ValueError, RecursionError) as error:
-            item = Skipped(where, json_problem(error))
-        yield item
+            items = [Skipped(where, json_problem(error))]
+        yield from items
 
 
 def starts_as_export(start: bytes) -> bool:
+    return _is_export_header(_first_line(start)[0])
+
+
+def starts_as_json_lines(start: bytes) -> bool:
+    value, rest = _first_line(start)
+    return _is_export_header(value) or (isinstance(value, dict) and bool(rest.strip()))
+
+
+def _first_line(start: bytes) -> tuple[object, str]:
+    """The value on the first line, or None if it is not JSON; and the text after it."""
     try:
-        return _is_export_header(DECODER.decode(decode(start).lstrip().partition("\n")[0]))
+        line, _, rest = decode(start).lstrip().partition("\n")
+        return DECODER.decode(line), rest
     except (InputError, ValueError, RecursionError):
-        return False
-
-
-def json_problem(error: ValueError | RecursionError) -> str:
-    if isinstance(error, json.JSONDecodeError):
-        return f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
-    if isinstance(error, RecursionError):
-        return "the JSON is nested too deeply"
-    return "the JSON has a number with too many digits"
+        return None, ""
 
 
 def _is_export_header(value: object) -> bool:

@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from brain_cli.errors import InputError
 from brain_cli.model import ADDABLE_KINDS, EpisodeRecord, Record, Skipped, Verdict
-from brain_cli.readers.field_names import field_positions
 from brain_cli.readers.strings import clean, distinct, note_text, quoted
 from brain_cli.readers.times import stated_time
 
@@ -16,14 +15,6 @@ _Choice = TypeVar("_Choice", bound=str)
 
 _VERDICTS: tuple[Verdict, ...] = ("good", "bad")
 _LIST_SEPARATOR = re.compile(r"[,;|\n]|\s(?=#)")
-
-
-def record_from_json(value: object, where: str) -> Record | EpisodeRecord | Skipped:
-    if not isinstance(value, dict):
-        return Skipped(where, f'expected an object like {{"text": "..."}}, found {quoted(value)}')
-    values = list(value.values())
-    positions = field_positions(tuple(value))
-    return record_from({field: values[position] for field, position in positions.items()}, where)
 
 
 def record_from(
