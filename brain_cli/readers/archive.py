@@ -1,43 +1,37 @@
 """Zip files: a chat export, or a folder of notes. Nothing is unpacked to disk."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Callable, Iterator
+import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, BinaryIO, cast
+from typing import BinaryIO, cast
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from brain_cli.errors import InputError
 from brain_cli.model import EpisodeRecord, Item, Record, Skipped
+from brain_cli.readers.dispatch import read
 from brain_cli.readers.folders import is_private
 from brain_cli.readers.formats import format_of, is_document
 from brain_cli.readers.limits import MAX_UNZIPPED_BYTES, MAX_ZIP_FILES, MEGABYTE
 from brain_cli.readers.source import Source
 from brain_cli.readers.strings import clean
 
-if TYPE_CHECKING:
-    from zipfile import ZipFile, ZipInfo
-
-Read = Callable[[BinaryIO, str, str | None], Iterator[Item]]
-
 _CONVERSATIONS = re.compile(r"conversations(?:-\d+)?\.jsonl?")
 _ENCRYPTED_FLAG = 0x1
 _UTF8_NAME_FLAG = 0x800
 
 
-def read_zip(source: Source, read: Read) -> Iterator[Item]:
-    from zipfile import BadZipFile, ZipFile
-
+def read_zip(source: Source) -> Iterator[Item]:
     try:
         archive = ZipFile(source.seekable())
     except (BadZipFile, NotImplementedError, ValueError, OverflowError) as error:
         raise InputError("not a zip file, or a damaged one") from error
     with archive:
         for member in _members(archive):
-            yield from _read_member(archive, member, f"{source.name}/{_path(member)}", read)
+            yield from _read_member(archive, member, f"{source.name}/{_path(member)}")
 
 
 def _members(archive: ZipFile) -> list[ZipInfo]:
@@ -76,10 +70,7 @@ def _is_chats(member: ZipInfo) -> bool:
     return bool(_CONVERSATIONS.fullmatch(_path(member).name))
 
 
-def _read_member(archive: ZipFile, member: ZipInfo, where: str, read: Read) -> Iterator[Item]:
-    import zlib
-    from zipfile import BadZipFile
-
+def _read_member(archive: ZipFile, member: ZipInfo, where: str) -> Iterator[Item]:
     if refusal := _refusal(member):
         yield Skipped(where, refusal)
         return
@@ -94,8 +85,6 @@ def _read_member(archive: ZipFile, member: ZipInfo, where: str, read: Read) -> I
 
 
 def _refusal(member: ZipInfo) -> str | None:
-    from zipfile import ZIP_DEFLATED, ZIP_STORED
-
     if format_of(_path(member)) == "zip":
         return "a zip inside a zip is not opened; unzip the outer one"
     if member.flag_bits & _ENCRYPTED_FLAG:

@@ -10,10 +10,14 @@ _COMMON_PAGES = [
 ]  # fmt: skip
 _SAMPLE_BYTES = 65_536
 _HIGH_BYTE = re.compile(rb"[\x80-\xff]")
-# What a wrong page leaves: a heap of accents, a symbol in a word, a capital after a small letter.
+# What a wrong page leaves: a heap of accents, a symbol in a word, a capital after a small letter,
+# or rare letters that are common ones in Czech and Turkish.
 _NOT_WESTERN = re.compile(
     r"[^\0-\x7f\xa0‘’“”«»–—…]{3}|[a-zà-ÿ][À-ÞŠŒŽŸ]|[\ufffdƒˆ˜¤¦¨¯¸]"
-    r"|[^\W\d_][¡-¬®-³µ¶¹º¼-¿‚„†‡‰‹›][^\W\d_]"
+    r"|[^\W\d_][¡-¬®-³µ¶¹º¼-¿‚„†‡‰‹›][^\W\d_]|[ýðþ]|[ìù][a-z]"
+)
+_CYRILLIC_WORDS = re.compile(
+    rb"(?:[\0-\x7f]++|(?<![A-Za-z])[\xc0-\xff][\xe0-\xff]{0,15}+(?![A-Za-z\xc0-\xff]))++"
 )
 
 
@@ -26,6 +30,9 @@ def guess_code_page(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     best = from_bytes(sample, cp_isolation=_COMMON_PAGES, preemptive_behaviour=False).best()
+    # A few words are too few for the statistics, and Cyrillic is the likeliest other alphabet.
+    if (best is None or not best.coherence) and _CYRILLIC_WORDS.fullmatch(sample):
+        return "cp1251"
     return best.encoding if best else _WESTERN
 
 

@@ -78,7 +78,9 @@ def _reads_as_text(sample: bytes, encoding: str) -> bool:
 
 def _is_binary(sample: bytes) -> bool:
     controls = len(_CONTROL.findall(sample))
-    return sample.count(0) * 100 > len(sample) or controls > max(2, len(sample) // 25)
+    # One stray NUL in a sentence or more is damage, not a sign of another format.
+    nuls_allowed = len(sample) // 100 + (len(sample) > 40)
+    return sample.count(0) > nuls_allowed or controls > max(2, len(sample) // 25)
 
 
 def _salvage(data: bytes, encoding: str | None) -> tuple[str, str]:

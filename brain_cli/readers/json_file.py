@@ -12,6 +12,7 @@ from brain_cli.readers.field_names import field_positions
 from brain_cli.readers.json_lines import read_json_lines, starts_as_json_lines
 from brain_cli.readers.json_values import DECODER, items_from, json_problem
 from brain_cli.readers.source import Source
+from brain_cli.readers.strings import unfenced
 
 _NOT_SPACE = re.compile(r"\S|\Z")
 _NOT_SEPARATOR = re.compile(r"[^\s,]|\Z")
@@ -21,7 +22,7 @@ def read_json(source: Source) -> Iterator[Item]:
     if starts_as_json_lines(source.peek()):
         yield from read_json_lines(source)
         return
-    text = yield from decode_noting(source.whole(), source.name)
+    text = unfenced((yield from decode_noting(source.whole(), source.name)))
     if not text or text.isspace():
         raise InputError("the file is empty")
     line, counted = 1, 0

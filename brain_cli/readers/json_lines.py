@@ -10,7 +10,7 @@ from brain_cli.readers.encoding import decode
 from brain_cli.readers.json_values import DECODER, items_from, json_problem
 from brain_cli.readers.lines import numbered_lines
 from brain_cli.readers.source import Source
-from brain_cli.readers.strings import clean
+from brain_cli.readers.strings import FENCE, clean
 
 _EXPORT_KEY = "brain_export"
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|000[dD]|[dD][89a-fA-F])|\\r")
@@ -31,7 +31,7 @@ def read_json_lines(source: Source) -> Iterator[Item]:
                 is_export = _is_export_header(value)
             items = [_export_line(value, text, where)] if is_export else items_from(value, where)
         except (ValueError, RecursionError) as error:
-            items = [Skipped(where, json_problem(error))]
+            items = [] if FENCE.fullmatch(text) else [Skipped(where, json_problem(error))]
         yield from items
 
 

@@ -19,4 +19,4 @@ MAX_FRONT_MATTER_CHARS = 100_000
 MAX_TITLE_ROWS = 50
 
 MAX_NESTING = 100
-"""For folders, and for lists and quotations in Markdown."""
+"""For folders, HTML tags, and lists and quotations in Markdown."""

@@ -9,7 +9,7 @@ from brain_cli.model import Item, Notice, Record, Skipped
 from brain_cli.readers.encoding import decode_with_doubt, wide_encoding
 from brain_cli.readers.limits import MAX_LINE_BYTES, MEGABYTE
 from brain_cli.readers.source import Source
-from brain_cli.readers.strings import note_text
+from brain_cli.readers.strings import note_text, without_colours
 
 _ENOUGH_TO_TELL_ENCODING = 4
 
@@ -22,7 +22,7 @@ def read_lines(source: Source) -> Iterator[Item]:
             continue
         number, text = line
         try:
-            yield Record(note_text(text.strip()))
+            yield Record(note_text(without_colours(text).strip()))
         except InputError as error:
             yield Skipped(source.line(number), str(error))
 

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,1000}+)\]\]")
 _TAG = re.compile(r"(?<!\S)#(?:\[\[([^\[\]\n]{1,200}+)\]\](?#Logseq)|(\w[\w/-]*+))")
 _LINK_HINT = re.compile(r"\[\[|\]\(|\]\[")
+# Inline parsing is quadratic in places, so a huge paragraph is cut, at a line end if it has one.
+_PIECE = re.compile(r".{1,20000}(?:\n|\Z)|.{1,20000} |.{1,20000}", re.DOTALL)
+_BRACKET_DEPTH = 3
 _ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//|www\.")
 _MARKDOWN_ENDING = re.compile(r"\.(?:md|markdown)$", re.IGNORECASE)
 
@@ -52,20 +55,28 @@ def _target(token: Token) -> str:
 
 def _inline_tokens(text: str, hint: re.Pattern[str]) -> Iterator[Token]:
     """Inline parsing is the slow part, so only blocks that match the hint get it."""
-    parser = _parser()
     references: dict[str, Any] = {}
-    for block in parser.parse(text, references):
+    for block in _block_parser().parse(text, references):
         if block.type == "inline" and hint.search(block.content):
-            yield from parser.inline.parse(block.content, parser, references, [])
+            parser = _inline_parser()
+            for piece in _PIECE.findall(block.content):
+                yield from parser.inline.parse(piece, parser, references, [])
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _block_parser() -> MarkdownIt:
     from markdown_it import MarkdownIt
 
-    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING})
+    return MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).disable("inline")
+
+
+@cache
+def _inline_parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"maxNesting": _BRACKET_DEPTH})
     # Without its own rule, an image is read as a link, which is what an embed is.
-    parser.disable(["inline", "emphasis", "image", "entity"])
+    parser.disable(["emphasis", "image", "entity"])
     parser.inline.ruler.before("link", "wikilink", _wikilink_rule)
     parser.inline.ruler.before("link", "tag", _tag_rule)
     return parser

@@ -25,9 +25,9 @@ class Source:
     def line(self, number: int) -> str:
         return f"{self.name}:{number}"
 
-    def peek(self) -> bytes:
+    def peek(self, at_least: int = _CHUNK_BYTES) -> bytes:
         """The start of the input, which is still there to be read afterwards."""
-        while len(self._peeked) < _CHUNK_BYTES and (chunk := self._available()):
+        while len(self._peeked) < at_least and (chunk := self._available()):
             self._peeked += chunk
         return self._peeked
 

@@ -8,6 +8,9 @@ from brain_cli.readers.limits import MAX_NOTE_CHARS
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _QUOTED_CHARS = 60
+_COLOUR = re.compile(r"\x1b\[[\d;:]{0,40}[mK]")
+
+FENCE = re.compile(r"```\w*\s*")
 
 TOO_LONG = f"longer than the {MAX_NOTE_CHARS:,} characters that a note can hold; split it"
 
@@ -20,6 +23,19 @@ def clean(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text.replace("\0", "")
+
+
+def without_colours(text: str) -> str:
+    """A terminal's colour codes would stick to the words beside them, and hide them from search."""
+    return _COLOUR.sub("", text)
+
+
+def unfenced(text: str) -> str:
+    """Data that was copied from a chat along with its code fence. Line numbers stay the same."""
+    if not text.startswith("```"):
+        return text
+    first, _, rest = text.partition("\n")
+    return "\n" + rest.rstrip().removesuffix("```") if FENCE.fullmatch(first) else text
 
 
 def one_line(text: str) -> str:

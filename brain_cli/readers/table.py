@@ -10,7 +10,7 @@ from brain_cli.readers.encoding import decode_noting
 from brain_cli.readers.field_names import bare_name, field_positions
 from brain_cli.readers.records import record_from
 from brain_cli.readers.source import Source
-from brain_cli.readers.strings import quoted
+from brain_cli.readers.strings import quoted, unfenced
 from brain_cli.readers.table_rows import Header, Row, find_header, rows
 from brain_cli.readers.times import settle_day_first
 
@@ -29,11 +29,11 @@ def read_tsv(source: Source) -> Iterator[Item]:
 
 def _read_table(source: Source, usual_delimiter: str) -> Iterator[Item]:
     text = yield from decode_noting(source.whole(), source.name)
-    lines = list(io.StringIO(text))
+    lines = list(io.StringIO(unfenced(text)))
     header = find_header(lines, usual_delimiter)
     columns = _columns(header.row.cells)
-    if unused := _unused(header.row.cells, columns):
-        yield Notice(source.line(header.row.line), f"these columns are left out: {unused}")
+    for remark in _remarks(lines, header, columns):
+        yield Notice(source.line(header.row.line), remark)
     dates = (_fields(row.cells, columns)["at"] for row in _body(lines, header))
     day_first = settle_day_first(dates) if "at" in columns else None
     for row in _body(lines, header):
@@ -53,9 +53,14 @@ def _columns(names: list[str]) -> Mapping[str, int]:
     return columns
 
 
-def _unused(names: list[str], columns: Mapping[str, int]) -> str:
-    unused = [name for index, name in enumerate(names) if index not in columns.values()]
-    return ", ".join([quoted(name.strip()) for name in unused if name.strip()][:20])
+def _remarks(lines: list[str], header: Header, columns: Mapping[str, int]) -> Iterator[str]:
+    if header.has_title_rows:
+        yield "this line is taken as the header, and the lines above it are left out"
+    names = enumerate(name.strip() for name in header.row.cells)
+    if unused := [name for position, name in names if name and position not in columns.values()]:
+        yield f"these columns are left out: {', '.join(map(quoted, unused[:20]))}"
+    if next(_body(lines, header), None) is None:
+        yield "there are no rows under the header"
 
 
 def _body(lines: list[str], header: Header) -> Iterator[Row]:
@@ -66,7 +71,7 @@ def _body(lines: list[str], header: Header) -> Iterator[Row]:
             continue
         if not any(cell.strip() for cell in row.cells[len(names) :]):
             yield row
-        elif len(names) == 1:
+        elif len(names) == 1 and not lines[row.line - 1].startswith('"'):
             yield Row(row.line, [lines[row.line - 1].strip()])
         else:
             fault = f"{len(row.cells)} cells under {len(names)} headings"

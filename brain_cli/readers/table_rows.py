@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -29,6 +29,7 @@ class Row:
 class Header:
     row: Row
     delimiter: str
+    has_title_rows: bool
 
 
 def rows(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
@@ -48,7 +49,9 @@ def rows(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
             end = offset + reader.line_num
             retreats += end > start + 1
             mended = _mended(lines, start, end, delimiter)
-            yield mended or Row(start + 1, [], _fault(error))
+            yield mended or _misquoted(lines[start], start + 1, delimiter, error)
+            if not mended and retreats > _MAX_RETREATS and end > start + 1:
+                yield Row(start + 2, [], f"lines up to {end} are inside a quote that never closes")
             start = end if mended or retreats > _MAX_RETREATS else start + 1
 
 
@@ -63,48 +66,55 @@ def _mended(lines: Sequence[str], start: int, end: int, delimiter: str) -> Row |
     return Row(start + 1, cells)
 
 
-def _fault(error: csv.Error) -> str:
+def _misquoted(line: str, number: int, delimiter: str, error: csv.Error) -> Row:
     if "field limit" in str(error):
-        return f"a cell is longer than {MAX_NOTE_CHARS:,} characters"
-    return 'a quote is out of place; write " inside a quoted cell as ""'
+        return Row(number, [], f"a cell is longer than {MAX_NOTE_CHARS:,} characters")
+    if delimiter == "\t" and "\t" in line:
+        # Many programs write TSV with no quoting at all, so a quote is part of the text.
+        return Row(number, line.rstrip("\n").split("\t"))
+    return Row(number, [], 'a quote is out of place; close it, and write one inside a cell as ""')
 
 
 def find_header(lines: Sequence[str], usual_delimiter: str) -> Header:
     """The row, under whichever delimiter, that names the most fields, with a text among them."""
     declared = _DECLARED_DELIMITER.fullmatch(lines[0]) if lines else None
     delimiters = declared[1] if declared else dict.fromkeys(usual_delimiter + _DELIMITERS)
-    head = ["\n" if declared else lines[0], *lines[1:_HEAD_LINES]] if lines else []
-    candidates = [
-        Header(row, delimiter)
-        for delimiter in delimiters
-        for row in _possible_headers(list(islice(rows(head, delimiter), MAX_TITLE_ROWS + 1)))
-    ]
+    head = ["\n", *lines[1:_HEAD_LINES]] if declared else lines[:_HEAD_LINES]
+    candidates = [header for each in delimiters for header in _possible_headers(head, each)]
     if not candidates:
         raise InputError("the table is empty")
     if headers := [header for header in candidates if _names_a_text(header.row)]:
         return max(headers, key=_fitness)
-    widest = max(candidates, key=lambda header: len(header.row.cells)).row
+    names = max((header.row for header in candidates), key=_width).cells
     raise InputError(
-        f"no column holds the notes (the header has {', '.join(map(quoted, widest.cells[:8]))}); "
+        f"no column holds the notes (the header has {', '.join(map(quoted, names[:8]))}); "
         'name one "text", or use --format lines for a note from each line'
     )
 
 
-def _possible_headers(head: list[Row]) -> Iterator[Row]:
-    """Title rows are narrower than the table, so the header comes no later than a full row."""
-    widths = [sum(bool(cell.strip()) for cell in row.cells) for row in head]
-    for row, width in zip(head, widths, strict=True):
-        if not row.fault:
-            yield row
-        if width == max(widths) and width > 2:
-            return
+def _possible_headers(lines: Sequence[str], delimiter: str) -> Iterator[Header]:
+    head = [row for row in islice(rows(lines, delimiter), MAX_TITLE_ROWS + 1) if not row.fault]
+    widest_above = 0
+    for index, row in enumerate(head):
+        # A title is narrower than its table. Lower down, one cell that says "note" is just data.
+        if _width(row) > widest_above or len(_fields(row)) > 1:
+            yield Header(row, delimiter, has_title_rows=index > 0)
+        widest_above = max(widest_above, _width(row))
+
+
+def _width(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row.cells)
+
+
+def _fields(row: Row) -> Mapping[str, int]:
+    return field_positions(tuple(row.cells))
 
 
 def _names_a_text(row: Row) -> bool:
-    fields = field_positions(tuple(row.cells))
+    fields = _fields(row)
     return "text" in fields or ("question" in fields and "answer" in fields)
 
 
-def _fitness(header: Header) -> tuple[int, int, int]:
-    cells = header.row.cells
-    return len(field_positions(tuple(cells))), -header.row.line, len(cells)
+def _fitness(header: Header) -> tuple[int, bool, int, int]:
+    row = header.row
+    return len(_fields(row)), "text" in row.cells, _width(row), -row.line

@@ -9,7 +9,7 @@ from brain_cli.model import Item, Notice, Record
 from brain_cli.readers.encoding import decode_noting
 from brain_cli.readers.limits import MAX_NOTE_BYTES
 from brain_cli.readers.source import Source
-from brain_cli.readers.strings import note_text
+from brain_cli.readers.strings import note_text, without_colours
 from brain_cli.readers.times import stated_time
 
 _DATED_NAME = re.compile(r"\d{4}([-_.])\d\d\1\d\d(?!\d)")
@@ -17,7 +17,7 @@ _DATED_NAME = re.compile(r"\d{4}([-_.])\d\d\1\d\d(?!\d)")
 
 def read_text(source: Source) -> Iterator[Item]:
     text = yield from whole_text(source)
-    yield Record(text, title=source.stem, at=date_in_name(source))
+    yield Record(note_text(without_colours(text)), title=source.stem, at=date_in_name(source))
 
 
 def whole_text(source: Source) -> Generator[Notice, None, str]:

@@ -1,6 +1,5 @@
 """Reads dates and times as people and programs write them, without guessing."""
 
-import calendar
 import re
 import time
 from collections.abc import Iterable
@@ -146,6 +145,10 @@ def _zone(name: str | None, offset: int | None) -> timezone | None:
 def _last_moment(start: datetime, period: Period) -> datetime:
     if period == "instant":
         return start
-    month = 12 if period == "year" else start.month
-    day = start.day if period == "day" else calendar.monthrange(start.year, month)[1]
-    return start.replace(month=month, day=day, hour=23, minute=59, second=59, microsecond=999_999)
+    if period == "day":
+        following = start + timedelta(days=1)
+    elif period == "month":
+        following = (start + timedelta(days=31)).replace(day=1)
+    else:
+        following = start.replace(year=start.year + 1)
+    return following - timedelta(microseconds=1)

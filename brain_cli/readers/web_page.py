@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import re
-import warnings
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from datetime import datetime
-from typing import TYPE_CHECKING
+
+from bs4 import BeautifulSoup
+from bs4.dammit import EncodingDetector
+from bs4.element import NavigableString, PageElement, Tag
 
 from brain_cli.errors import InputError
 from brain_cli.model import Item, Notice, Record
 from brain_cli.readers.encoding import decode_with_doubt
+from brain_cli.readers.html_tree import parse_html
 from brain_cli.readers.limits import MAX_HTML_BYTES
 from brain_cli.readers.source import Source
 from brain_cli.readers.strings import clean, note_text, one_line
 from brain_cli.readers.text import date_in_name
 from brain_cli.readers.times import stated_time
-
-if TYPE_CHECKING:
-    from bs4 import BeautifulSoup, PageElement, Tag
 
 _UNSEEN = {"title", "script", "style", "noscript", "template", "svg", "nav", "iframe", "select"}
 _PARAGRAPHS = {
@@ -34,7 +34,7 @@ _SPACE = re.compile(r"\s+")
 
 def read_html(source: Source) -> Iterator[Item]:
     markup = yield from _decode(source)
-    page = _parse(markup)
+    page = parse_html(markup)
     yield Record(
         text=note_text(_visible_text(page)),
         title=_title(page) or source.stem,
@@ -43,8 +43,6 @@ def read_html(source: Source) -> Iterator[Item]:
 
 
 def _decode(source: Source) -> Generator[Notice, None, str]:
-    from bs4.dammit import EncodingDetector
-
     data = source.whole(MAX_HTML_BYTES)
     text, doubt = decode_with_doubt(data)
     if doubt is None:
@@ -55,18 +53,6 @@ def _decode(source: Source) -> Generator[Notice, None, str]:
             return clean(data.decode("cp1252" if declared == "iso-8859-1" else declared))
     yield Notice(source.name, doubt)
     return text
-
-
-def _parse(markup: str) -> BeautifulSoup:
-    from bs4 import BeautifulSoup, ParserRejectedMarkup
-
-    # The parser scans to the end again for every tag that never closes.
-    closed, bracket, rest = markup.rpartition(">")
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            return BeautifulSoup(closed + bracket + rest.replace("<", "&lt;"), "html.parser")
-        except (ParserRejectedMarkup, ValueError) as error:
-            raise InputError("the HTML is too damaged to read; try --format text") from error
 
 
 def _title(page: BeautifulSoup) -> str | None:
@@ -86,11 +72,8 @@ def _published(page: BeautifulSoup) -> datetime | None:
 
 
 def _visible_text(page: BeautifulSoup) -> str:
-    from bs4 import NavigableString, Tag
-
     writer = _Writer()
-    # A stack, because unclosed tags nest deeper than Python can recurse.
-    # A number on it is the line breaks that are owed at the end of a tag.
+    # A number on the stack is the line breaks that are owed at the end of a tag.
     pending: list[PageElement | int] = [page]
     while pending:
         node = pending.pop()
