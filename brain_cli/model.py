@@ -78,6 +78,8 @@ class Memory:
     """What a correction or an episode answers."""
     strength: float = 1.0
     """Grows with repetition."""
+    owner: str | None = None
+    """The note that a fact counts for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +105,72 @@ class Passage:
     """The memory that a match counts for: a fact's note, or else the node itself."""
     heading: str
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """What a memory said until it was changed."""
+
+    node: str
+    text: str
+    title: str | None
+    at: datetime
+    until: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """Who gave a command. Only the user's own count as "the last one"."""
+
+    channel: Literal["user", "batch", "agent", "background", "schedule"] = "user"
+    terminal: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    id: str
+    kind: str
+    at: float
+    caller: Caller
+    undone_by: str | None = None
+    report: Mapping[str, Any] | None = None
+    """Figures only, never the user's words."""
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    """A question and what came of it. Its node has the same id, and the answer as its text."""
+
+    id: str
+    question: str
+    answer: str | None
+    at: float
+    scope: str
+    caller: Caller
+    confidence: float | None = None
+    model: str | None = None
+    tools: tuple[str, ...] = ()
+    quotes_note: bool = False
+    """The answer is only a memory's own words."""
+    excerpt: str | None = None
+    """The words of the first source that answered."""
+    sources: tuple[str, ...] = ()
+    walked: tuple[tuple[str, EdgeType, str, str], ...] = ()
+    """Each edge that led to a hit, then that hit."""
+    verdict: Verdict | None = None
+    judged_at: float | None = None
+    nudge: float = 0.0
+    """A weak signal from what the user did next."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    kind: Literal["folder", "file", "pipe"]
+    place: str | None
+    scope: str
+    tags: tuple[str, ...] = ()
+    synced_at: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,6 +215,7 @@ class EpisodeRecord:
     scope: str | None = None
     at: datetime | None = None
     ref: str | None = None
+    sources: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

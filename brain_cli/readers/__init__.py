@@ -4,13 +4,14 @@ from brain_cli.readers.dispatch import read
 from brain_cli.readers.encoding import decode
 from brain_cli.readers.folders import walk
 from brain_cli.readers.formats import FORMATS, format_of, is_document
-from brain_cli.readers.limits import MAX_NOTE_CHARS
+from brain_cli.readers.limits import MAX_FILE_BYTES, MAX_NOTE_CHARS
 from brain_cli.readers.markup import find_links
 from brain_cli.readers.source import STANDARD_INPUT
 from brain_cli.readers.times import parse_time
 
 __all__ = [
     "FORMATS",
+    "MAX_FILE_BYTES",
     "MAX_NOTE_CHARS",
     "STANDARD_INPUT",
     "decode",

@@ -1,0 +1,1 @@
+"""Every decision. Nothing here prints, prompts or exits."""

@@ -1,0 +1,1 @@
+"""From input to stored, embedded and linked notes."""

@@ -1,0 +1,133 @@
+"""Erases memories for good, with everything that was derived from them or quotes them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from brain_cli.core.capture.notes import marks
+from brain_cli.core.context import Context, id_prefix
+from brain_cli.errors import NotFoundError, UsageError
+from brain_cli.language import pieces, terms
+from brain_cli.model import PROFILE_KINDS, SAID_KINDS, Filters, Memory, digest
+from brain_cli.store import erasure
+from brain_cli.store.filters import Reach
+
+_SHORTEST_QUOTE = 16
+_MOST_QUOTES = 60
+_MOST_RARE_WORDS = 2_000
+_ECHOING = Filters(kinds=("episode", "insight"))
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    chosen: list[Memory]
+    undone: list[str]
+    """Ids of notes that were undone, whose words are only in the journal."""
+    derived: list[Memory]
+    versions: int
+    quotes: list[str]
+    rare_words: set[str]
+    """The terms that nothing else the user said has."""
+
+    @property
+    def ids(self) -> list[str]:
+        return [*(memory.id for memory in (*self.chosen, *self.derived)), *self.undone]
+
+
+def id_mark(id_: str) -> str:
+    return digest("id", id_)
+
+
+def choose(ctx: Context, prefixes: Sequence[str], filters: Filters) -> Plan:
+    store = ctx.store
+    if not prefixes and filters == Filters():
+        raise UsageError("Say what to forget: ids, or filters such as --tag.")
+    chosen: dict[str, Memory] = {}
+    undone: dict[str, str] = {}
+    for prefix in prefixes:
+        if not store.nodes.matching(id_prefix(prefix)) and (
+            found := erasure.in_journal(store, id_prefix(prefix))
+        ):
+            undone |= found
+        else:
+            chosen[(memory := ctx.find(prefix)).id] = memory
+    if not prefixes:
+        kinds = filters.kinds or (*SAID_KINDS, "episode")
+        chosen = {m.id: m for m in store.nodes.stream(filters) if m.kind in kinds}
+    elif filters != Filters():
+        chosen = store.nodes.many(chosen, Reach(filters, archived=True))
+    if not chosen and not undone:
+        raise NotFoundError("Nothing matches, so nothing was forgotten.")
+    return _plan(ctx, chosen, undone)
+
+
+def _plan(ctx: Context, chosen: dict[str, Memory], undone: dict[str, str]) -> Plan:
+    store = ctx.store
+    versions = store.nodes.versions(chosen)
+    said = [m for m in chosen.values() if m.origin != "derived"]
+    texts = [*(m.text for m in said), *(v.text for v in versions), *undone.values()]
+    lines = (line for text in texts for line in pieces.sentences(text[:20_000]))
+    quotes = [line for line in dict.fromkeys(lines) if len(line) >= _SHORTEST_QUOTE]
+    quotes = quotes[:: len(quotes) // _MOST_QUOTES + 1]
+    rare = _rare_words(ctx, [*texts, *(m.title or "" for m in said)], chosen)
+    derived: dict[str, Memory] = {}
+    frontier = [*chosen, *undone]
+    echoes = [m for m in store.nodes.stream(_ECHOING) if _echoes(m, quotes, rare)]
+    while found := [m for m in (*echoes, *_dependants(ctx, frontier, {*chosen, *derived})) if m.id not in chosen]:
+        derived |= {memory.id: memory for memory in found}
+        frontier, echoes = [memory.id for memory in found], []
+    return Plan(list(chosen.values()), list(undone), list(derived.values()), len(versions), quotes, rare)
+
+
+def _rare_words(ctx: Context, texts: Sequence[str], chosen: dict[str, Memory]) -> set[str]:
+    words = dict.fromkeys(t for text in texts for t in terms.key_terms(text[:20_000]) if len(t) > 3)
+    keywords = ctx.store.keywords
+    return {
+        word
+        for word in list(words)[:_MOST_RARE_WORDS]
+        if chosen.keys() >= set(keywords.notes_with_phrase(word, None, len(chosen) + 1))
+    }
+
+
+def _echoes(memory: Memory, quotes: Sequence[str], rare: set[str]) -> bool:
+    """An accepted answer from outside is the user's to keep, unless it quotes."""
+    words = " ".join(filter(None, (memory.title, memory.question, memory.text)))
+    if any(quote in words for quote in quotes):
+        return True
+    echoed = rare.intersection(terms.key_terms(words))
+    return len(echoed) > (memory.origin == "agent") or any(not w.isalpha() for w in echoed)
+
+
+def _dependants(ctx: Context, ids: Sequence[str], going: set[str]) -> list[Memory]:
+    """An inferred trait or an entity stays while other notes still support it."""
+    store = ctx.store
+    citing = {edge.src for edge in store.edges.entering(ids, ["derived_from", "cites"])}
+    citing |= {edge.dst for edge in store.edges.leaving(ids, ["mentions"])}
+    found = []
+    for memory in store.nodes.many({*citing, *store.episodes.citing(ids)} - going).values():
+        if memory.kind == "entity":
+            support = {e.src for e in store.edges.around(memory.id, ["mentions"], len(going) + 1)}
+        elif memory.kind in PROFILE_KINDS and memory.origin == "derived":
+            support = {edge.dst for edge in store.edges.leaving([memory.id], ["derived_from"])}
+        else:
+            support = {memory.id} if memory.kind in SAID_KINDS else set()
+        if support <= going:
+            found.append(memory)
+    return found
+
+
+def erase(ctx: Context, agreed: Plan) -> tuple[Plan, erasure.Leftovers]:
+    """Closes the store, to check its bytes. What is derived is listed again under the lock."""
+    store = ctx.store
+    with store.write():
+        undone = {k: v for id_ in agreed.undone for k, v in erasure.in_journal(store, id_).items()}
+        plan = _plan(ctx, store.nodes.many(memory.id for memory in agreed.chosen), undone)
+        store.sources.mark_forgotten(map(id_mark, plan.ids))
+        for memory in plan.chosen:
+            store.sources.mark_forgotten(marks(memory.scope, memory.source, memory.ref, memory.text))
+        for id_ in plan.ids:
+            if gone := store.nodes.get(id_):
+                store.remove(gone)
+        erasure.purge(store, plan.ids, plan.chosen, plan.quotes, plan.rare_words)
+    return plan, erasure.scrub_and_check(store, plan.quotes)

@@ -1,0 +1,86 @@
+"""Picks the sentences or the code block that answer, in the note's own words."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from brain_cli.core.recall import focus
+from brain_cli.core.recall.candidate import Candidate
+from brain_cli.core.recall.query import Query
+from brain_cli.language import pieces, terms
+from brain_cli.language.pieces import Piece
+
+if TYPE_CHECKING:
+    from brain_cli.encoders.protocols import Reranker
+
+_WHOLE_UP_TO_CHARS = 240
+_READ_CLOSELY = 4
+_READ_CHARS = 260
+_OVERLAP_IN_LOGITS = 4.0
+_MOST_CODE_LINES = 30
+_LEANS_BACK = frozenset({"it", "this", "that", "these", "they", "so", "but", "then", "he", "she"})
+
+
+def best_piece(query: Query, heading: str, text: str, reranker: Reranker | None) -> Piece:
+    everything = pieces.pieces(text)
+    parts = [part for part in everything if part.shape != "heading"] or everything
+    titles = [heading, *(text[p.start : p.stop] for p in everything[:1] if p.shape == "heading")]
+    scores = focus.overlaps(query, text, parts, query.found_in(" ".join(titles)))
+    order = sorted(range(len(parts)), key=lambda i: -scores[i])[:_READ_CLOSELY]
+    if reranker and len(order) > 1:
+        texts = [text[parts[i].start : parts[i].stop][:_READ_CHARS] for i in order]
+        logits = dict(zip(order, reranker.score(query.text, texts), strict=True))
+        order.sort(key=lambda i: -logits[i] - _OVERLAP_IN_LOGITS * scores[i])
+    return parts[order[0]]
+
+
+def excerpt(query: Query, hit: Candidate, reranker: Reranker | None) -> str:
+    """A slice of the memory's text, with no overruled span in it."""
+    note, text = hit.memory.text, hit.passage.text
+    one_thought = len(note) <= _WHOLE_UP_TO_CHARS and "\n" not in note.strip()
+    if (one_thought or hit.memory.kind in ("correction", "insight")) and not hit.overruled:
+        return note.strip()
+    offset = max(note.find(text), 0)
+    masked = note
+    for span in hit.overruled:
+        masked = masked.replace(span, "\n" * len(span))
+    if not (standing := masked[offset : offset + len(text)]).strip():
+        return ""
+    best = best_piece(query, hit.passage.heading, standing, reranker)
+    parts = pieces.pieces(masked[: offset + len(text) + 8_000])
+    index = next(i for i, part in enumerate(parts) if part.stop > offset + best.start)
+    first, last = _with_context(masked, parts, index)
+    chosen = masked[parts[first].start : parts[last].stop]
+    lines = chosen.strip("\n").splitlines()
+    return "\n".join(lines if len(lines) <= _MOST_CODE_LINES else [*lines[:_MOST_CODE_LINES], "…"])
+
+
+def _with_context(text: str, parts: list[Piece], index: int) -> tuple[int, int]:
+    """Code comes with the sentence that introduces it, and that sentence with its code."""
+
+    def words(i: int) -> str:
+        return text[parts[i].start : parts[i].stop]
+
+    def same_line(i: int) -> bool:
+        return 0 < i < len(parts) and "\n" not in text[parts[i - 1].stop : parts[i].start]
+
+    first = last = index
+    if parts[index].shape == "code":
+        return index - (index > 0 and parts[index - 1].shape == "prose"), index
+    if same_line(index) and set(terms.words(words(index))[:1]) & _LEANS_BACK:
+        first -= 1
+    if same_line(index + 1) and (
+        words(index).endswith("?")
+        or words(index + 1).endswith(":")
+        or set(terms.words(words(index + 1))[:1]) & _LEANS_BACK
+    ):
+        last += 1
+    if last + 1 < len(parts) and (words(last).endswith(":") or parts[last + 1].shape == "code"):
+        last += 1
+        while last + 1 < len(parts) and _is_item(words(last)) and _is_item(words(last + 1)):
+            last += 1
+    return first, last
+
+
+def _is_item(line: str) -> bool:
+    return line.lstrip().startswith(("- ", "* ", "|")) and not line.endswith(":")

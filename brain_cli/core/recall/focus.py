@@ -1,0 +1,41 @@
+"""Finds the part of a passage that bears on the question."""
+
+from __future__ import annotations
+
+from brain_cli.core.recall.query import Query
+from brain_cli.language import pieces
+from brain_cli.language.pieces import Piece
+
+_CODE_DISCOUNT = 0.6
+
+
+def overlaps(query: Query, text: str, parts: list[Piece], known: set[str]) -> list[float]:
+    """How much of the question each part has, beyond what is `known` from a heading."""
+    return [
+        (query.weight(found - known) + 0.3 * query.weight(found & known))
+        * (_CODE_DISCOUNT if part.shape == "code" else 1.0)
+        for part in parts
+        for found in [query.found_in(text[part.start : part.stop])]
+    ]
+
+
+def window(query: Query, heading: str, text: str, tokens: int) -> str:
+    """The parts with most of the question, then their neighbours, up to about `tokens`."""
+    if pieces.count_tokens(text) <= tokens:
+        return text
+    parts = pieces.pieces(text)
+    scores = overlaps(query, text, parts, query.found_in(heading))
+    if parts[0].shape == "heading":
+        scores[0] += 1
+    best = max(range(len(parts)), key=lambda i: (parts[i].shape != "heading", scores[i]))
+    chosen: dict[int, str] = {}
+    for index in sorted(range(len(parts)), key=lambda i: (-scores[i], abs(i - best - 0.1))):
+        words = text[parts[index].start : parts[index].stop]
+        size = pieces.count_tokens(words)
+        if size <= tokens:
+            chosen[index] = words
+        elif index == best or tokens >= 15:
+            chosen[index] = words[: len(words) * tokens // size]
+        if (tokens := tokens - size) <= 0:
+            break
+    return " ".join(chosen[index] for index in sorted(chosen))

@@ -1,0 +1,130 @@
+"""Reads a question: its terms and their rarity, its names, its dates and its vector."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+from brain_cli.core import embedding
+from brain_cli.errors import EncoderError, InputError, UsageError
+from brain_cli.language import cues, dates, names, terms
+
+if TYPE_CHECKING:
+    from brain_cli.core.context import Context
+    from brain_cli.encoders.protocols import Reranker, Vectors
+
+MAX_QUESTION_CHARS = 20_000
+_MOST_TERMS = 48
+_MOST_MATCHES = 6_000
+_SHORTEST_TYPO = 5
+_WIDE_TYPO_SEARCH_UP_TO = 30_000
+# A small store would otherwise make every word look common.
+_IMAGINED_PASSAGES = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str
+    rarity: Mapping[str, float]
+    """Inverse document frequency, by term."""
+    frequency: Mapping[str, int]
+    names: frozenset[str]
+    """The terms that were written as names."""
+    respelled: Mapping[str, str]
+    period: dates.Period | None
+    broad: bool
+    embedding: embedding.Embedding | None
+    vector: Vectors | None
+
+    def weight(self, of_terms: Iterable[str]) -> float:
+        """The share of the question that these terms make up, rare ones counting for more."""
+        total = sum(self.rarity.values())
+        return sum(self.rarity.get(term, 0.0) for term in of_terms) / total if total else 0.0
+
+    def found_in(self, text: str) -> set[str]:
+        return self.rarity.keys() & terms.index_terms(text)
+
+    def search_terms(self) -> list[str]:
+        """The rarest terms, up to a bound on the matches to score. The rest tell little."""
+        chosen, matches = [], 0
+        for term in sorted(self.frequency, key=self.frequency.__getitem__):
+            matches += self.frequency[term]
+            if self.frequency[term] and (not chosen or matches <= _MOST_MATCHES):
+                chosen.append(term)
+        return chosen
+
+
+def checked_question(text: str) -> str:
+    if not text.strip():
+        raise UsageError("The question is empty.")
+    if len(text) > MAX_QUESTION_CHARS:
+        raise InputError(f"The question is over the limit of {MAX_QUESTION_CHARS:,} characters.")
+    return text.replace("\0", " ").encode(errors="replace").decode().strip()
+
+
+def read_query(ctx: Context, text: str, today: date, reranker: Reranker | None) -> Query:
+    keywords = ctx.store.keywords
+    period = next(iter(dates.periods(text, today)), None)
+    subject = cues.without_breadth(text)
+    broad = subject != text
+    if period and period.relative:
+        subject = subject.lower().replace(period.words, " ")
+    wanted = terms.key_terms(subject) or ([] if period or broad else terms.index_terms(text))
+    frequency = {term: keywords.frequency(term) for term in wanted[:_MOST_TERMS]}
+    size = keywords.size()
+    respelled = {}
+    for word in terms.words(subject)[:_MOST_TERMS]:
+        unknown = frequency.get(term := terms.stem(word)) == 0
+        if unknown and (meant := _respell(ctx, word, size, reranker)):
+            del frequency[term]
+            respelled[word], frequency[meant] = meant, keywords.frequency(meant)
+    vectors, vector = _embed(ctx, text)
+    return Query(
+        text=text,
+        rarity={t: math.log((size + _IMAGINED_PASSAGES) / (n + 1)) for t, n in frequency.items()},
+        frequency=frequency,
+        names=frozenset(names.name_terms(text) & frequency.keys()),
+        respelled=respelled,
+        period=period,
+        broad=broad,
+        embedding=vectors,
+        vector=vector,
+    )
+
+
+def _embed(ctx: Context, text: str) -> tuple[embedding.Embedding | None, Vectors | None]:
+    try:
+        vectors = embedding.current(ctx)
+    except EncoderError as error:
+        ctx.warn(f"{error}. Searching by keyword alone.")
+        return None, None
+    return vectors, vectors.embedder.embed_query(text)
+
+
+def _respell(ctx: Context, word: str, size: int, reranker: Reranker | None) -> str | None:
+    """The indexed term that an unknown word is one slip away from."""
+    if len(word) < _SHORTEST_TYPO or not word.isalpha():
+        return None
+    # A word that the model knows whole is no typo: "choir" must not become "chair".
+    if reranker and reranker.count_tokens(word) <= reranker.count_tokens("a"):
+        return None
+    from rapidfuzz.distance import OSA
+
+    prefixes = [word[0]] if size <= _WIDE_TYPO_SEARCH_UP_TO else [word[:2], word[0] + word[2]]
+    stem, slips = terms.stem(word), 1 if len(word) < 9 else 2
+
+    def distance(term: str) -> int:
+        if len(term) > _SHORTEST_TYPO and len(word) - len(term) <= 4 and word.startswith(term):
+            return slips  # The slip is in the ending, so the stemmer left it on.
+        return min(OSA.distance(term, form, score_cutoff=slips) for form in (word, stem))
+
+    near = [
+        (slipped, -count, term)
+        for prefix in prefixes
+        for term, count in ctx.store.keywords.terms_starting(prefix)
+        if len(term) >= _SHORTEST_TYPO - 1 and (slipped := distance(term)) <= slips
+    ]
+    return min(near)[2] if near else None

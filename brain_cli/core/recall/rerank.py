@@ -1,0 +1,52 @@
+"""Has the cross-encoder read the best candidates, within a budget of tokens."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from brain_cli.core import embedding
+from brain_cli.core.recall import focus
+from brain_cli.core.recall.candidate import Candidate
+from brain_cli.core.recall.query import Query
+from brain_cli.errors import EncoderError
+
+if TYPE_CHECKING:
+    from brain_cli.core.context import Context
+    from brain_cli.encoders.protocols import Reranker
+
+TOKEN_BUDGET = int(os.environ.get("LAB_BUDGET", 900))
+_WINDOW_TOKENS = int(os.environ.get("LAB_WINDOW", 70))
+_MOST_READ = 24
+_AT_LEAST = 2
+_HOPELESS_GAP = 99
+_LOWEST_LOGIT, _LOGIT_RANGE = -11.0, 10.0
+
+
+def load(ctx: Context) -> Reranker | None:
+    if ctx.settings.reranker_model.lower() == "none":
+        return None
+    try:
+        return ctx.encoders.reranker(ctx.settings.reranker_model)
+    except EncoderError as error:
+        ctx.warn(f"{error}. Ranking without it.")
+        return None
+
+
+def rerank(reranker: Reranker, query: Query, ranked: Sequence[Candidate]) -> None:
+    """Being read can only raise a candidate, so the reranker cannot bury a graph hit."""
+    texts: list[str] = []
+    spent, question = 0, reranker.count_tokens(query.text)
+    for candidate in ranked[:_MOST_READ]:
+        passage = candidate.passage
+        window = focus.window(query, passage.heading, passage.text, _WINDOW_TOKENS)
+        text = embedding.in_context(passage, window)
+        spent += question + reranker.count_tokens(text)
+        hopeless = candidate.score < ranked[0].score - _HOPELESS_GAP
+        if len(texts) >= _AT_LEAST and (spent > TOKEN_BUDGET or hopeless):
+            break
+        texts.append(text)
+    for candidate, logit in zip(ranked, reranker.score(query.text, texts), strict=False):
+        candidate.logit = logit
+        candidate.signals["rerank"] = max(logit - _LOWEST_LOGIT, 0.0) / _LOGIT_RANGE

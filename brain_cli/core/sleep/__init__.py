@@ -1,0 +1,1 @@
+"""The nightly consolidation: a runner, and a file for each phase."""

@@ -1,0 +1,133 @@
+"""Turns communities of notes, and recurring questions, into insights.
+
+Leiden runs over a whole scope only when a tenth of it has changed. Until then a new note joins
+the community that pulls on it most.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from brain_cli.core import communities
+from brain_cli.core.capture.indexing import index_or_warn
+from brain_cli.core.sleep import recurring
+from brain_cli.core.sleep.insights import InsightWriter
+from brain_cli.core.sleep.night import Night, Work
+from brain_cli.core.understand import queue
+from brain_cli.model import Filters, Memory
+
+_DRIFT_TO_RECLUSTER = 0.1
+_SAME_COMMUNITY = 0.3
+
+Grouping = list[tuple[Memory | None, list[str]]]
+"""Each insight that is to be looked at, or None for a new one, with its members."""
+
+
+def plan(night: Night) -> Iterator[Work]:
+    ctx, store = night.ctx, night.ctx.store
+    writer = InsightWriter(night)
+    for scope in night.scopes or store.nodes.scopes():
+        if changed := store.pending.queue("cluster", [scope]):
+            yield from _plan_scope(night, writer, scope, changed)
+        yield from recurring.plan(night, writer, scope)
+    insights = store.nodes.ids(Filters(kinds=("insight",), scopes=night.scopes))
+
+    def embed() -> int:
+        index_or_warn(ctx, insights)
+        return 0
+
+    def reword() -> int:
+        try:
+            budget = ctx.settings.sleep_calls
+            return queue.work_through(ctx, model, plain, partial(writer.reword, model), budget)
+        finally:
+            embed()
+
+    waiting = store.pending.queue("understand", night.scopes, queue.MOST_ATTEMPTS)
+    if (found := night.model()) and (plain := sorted(set(insights).intersection(waiting))):
+        model = found
+        yield Work(len(plain), reword)
+    yield Work(sum(store.pending.has("index", id_) for id_ in insights), embed)
+
+
+def _plan_scope(
+    night: Night, writer: InsightWriter, scope: str, changed: list[str]
+) -> Iterator[Work]:
+    store = night.ctx.store
+    of_scope = store.nodes.newest(Filters(kinds=("insight",), scopes=(scope,)))
+    insights = {memory.id: memory for memory in of_scope if not memory.question}
+    drift_key = f"changes since clustering {scope}"
+    drift = (store.state(drift_key) or 0) + len(changed)
+    if drift >= _DRIFT_TO_RECLUSTER * sum(insight.strength for insight in insights.values()):
+        grouping, drift = _recluster(night, scope, insights), 0
+    else:
+        grouping = _extend(night, writer, insights, changed)
+    touched = set(changed)
+    released: list[str] = []
+    for number, (old, members) in enumerate(grouping):
+        night.ctx.progress("Writing insights", number, len(grouping))
+        if old and len(members) < communities.SMALLEST:
+            released += writer.members_of(old.id)
+            yield night.writes(1, partial(store.remove, old))
+        elif not old or touched & {old.id, *members} or {*members} != {*writer.members_of(old.id)}:
+            yield Work(1, partial(writer.write_community, old, members))
+
+    def finish() -> int:
+        with store.write(night.operation):
+            store.pending.finish("cluster", [*changed, *released])
+            store.set_state(drift_key, drift)
+        return 0
+
+    yield Work(1, finish)
+
+
+def _notes(scope: str) -> Filters:
+    return Filters(kinds=("note", "correction"), scopes=(scope,))
+
+
+def _recluster(night: Night, scope: str, insights: dict[str, Memory]) -> Grouping:
+    """A community keeps the insight that it shares most members with."""
+    store = night.ctx.store
+    ids = store.nodes.ids(_notes(scope), current=True)
+    groups = communities.find(ids, store.edges.of_types(communities.EDGE_TYPES))
+    home = {edge.dst: edge.src for edge in store.edges.leaving(insights, ["derived_from"])}
+    unclaimed = dict(insights)
+    grouping: Grouping = []
+    for members in groups:
+        votes = Counter(home[id_] for id_ in members if home.get(id_) in unclaimed)
+        old = None
+        for id_, shared in votes.most_common(1):
+            if shared >= _SAME_COMMUNITY * max(len(members), unclaimed[id_].strength):
+                old = unclaimed.pop(id_)
+        grouping.append((old, members))
+    return [*((old, []) for old in unclaimed.values()), *grouping]
+
+
+def _extend(
+    night: Night, writer: InsightWriter, insights: dict[str, Memory], changed: Sequence[str]
+) -> Grouping:
+    store = night.ctx.store
+    groups = {id_: writer.members_of(id_) for id_ in changed if id_ in insights}
+
+    def homes(ids: Sequence[str]) -> dict[str, str]:
+        edges = store.edges.entering(ids, ["derived_from"])
+        return {edge.dst: edge.src for edge in edges if edge.src in insights}
+
+    for note in store.nodes.many(changed).values():
+        home = homes([note.id]).get(note.id)
+        belongs = note.status == "current" and note.kind in _notes(note.scope).kinds
+        if belongs and not home:
+            edges = store.edges.around(note.id, communities.EDGE_TYPES, 20)
+            near = homes([end for edge in edges for end in (edge.src, edge.dst)])
+            votes: dict[str, float] = {}
+            for edge in edges:
+                if other := near.get(edge.src) or near.get(edge.dst):
+                    votes[other] = votes.get(other, 0.0) + communities.pull(edge)
+            home = max(votes, key=votes.__getitem__, default=None)
+        if home:
+            members = groups[home] = groups.get(home) or writer.members_of(home)
+            if belongs != (note.id in members):
+                members.append(note.id) if belongs else members.remove(note.id)
+    return [(insights[id_], members) for id_, members in groups.items()]

@@ -1,0 +1,58 @@
+"""Replays the judged questions after learning, and rolls it back if recall got worse."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import mean, stdev
+from typing import Any
+
+from brain_cli.core.recall import weights
+from brain_cli.core.sleep import replay
+from brain_cli.core.sleep.night import Check, Night, Work
+from brain_cli.store.store import Store
+
+_STATE_KEY = "unchecked learning"
+_NOISE = 0.002
+_STANDARD_ERRORS = 1.65
+
+
+def keep_for_checking(store: Store, scores: Mapping[str, float], edges: list[list[Any]]) -> None:
+    """Written with the learning itself, so a sleep that is killed is checked by the next."""
+    if scores:
+        fresh = {"weights": store.state(weights.STATE_KEY) or {}, "edges": [], "scores": {}}
+        kept = store.state(_STATE_KEY) or fresh
+        kept |= {"edges": edges + kept["edges"], "scores": dict(scores) | kept["scores"]}
+        store.set_state(_STATE_KEY, kept)
+
+
+def plan(night: Night) -> Iterator[Work]:
+    if unchecked := night.ctx.store.state(_STATE_KEY):
+        yield Work(len(unchecked["scores"]), lambda: _check(night, unchecked))
+
+
+def _check(night: Night, unchecked: Mapping[str, Any]) -> int:
+    ctx, store, before = night.ctx, night.ctx.store, unchecked["scores"]
+    cases = [case for case in replay.cases(ctx, night.scopes) if case.episode in before]
+    after = [outcome.score for outcome in replay.replay(ctx, cases)]
+    gains = [score - before[case.episode] for case, score in zip(cases, after, strict=True)]
+    held_out = [gain for case, gain in zip(cases, gains, strict=True) if case.held_out]
+    kept = not cases or (mean(gains) >= -_NOISE and not _clearly_negative(held_out))
+    with store.write(night.operation):
+        if not kept:
+            store.set_state(weights.STATE_KEY, unchecked["weights"])
+            for src, type_, dst, learned in unchecked["edges"]:
+                if edge := store.edges.get(src, type_, dst):
+                    store.edges.learn(edge, learned, ctx.clock())
+            night.learned.clear()
+        store.set_state(_STATE_KEY, None)
+    if cases:
+        earlier = mean(before[case.episode] for case in cases)
+        night.check = Check(len(cases), round(earlier, 3), round(mean(after), 3), kept)
+    return 0 if kept else 1
+
+
+def _clearly_negative(gains: Sequence[float]) -> bool:
+    """The held-out questions are few, so one unlucky one is not enough."""
+    if len(gains) < 2:
+        return False
+    return bool(mean(gains) < -max(_NOISE, _STANDARD_ERRORS * stdev(gains) / len(gains) ** 0.5))

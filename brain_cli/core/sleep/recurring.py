@@ -1,0 +1,66 @@
+"""Links similar questions, and gives one that keeps coming back an insight."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from brain_cli.core.recall.explain import label
+from brain_cli.core.sleep.insights import InsightWriter
+from brain_cli.core.sleep.night import Night, Work
+from brain_cli.core.sleep.wording import Wording
+from brain_cli.language import terms
+from brain_cli.model import Edge, Episode, Filters, Memory
+
+_TIMES_ASKED = 3
+_QUESTIONS_READ = 1_000
+_SAME_WORDS, _SAME_WORDS_AND_SOURCE = 0.75, 0.3
+
+
+def plan(night: Night, writer: InsightWriter, scope: str) -> Iterator[Work]:
+    store = night.ctx.store
+    groups = _groups(store.episodes.newest(_QUESTIONS_READ, [scope]))
+    pairs = [(a.id, b.id) for group in groups for a, b in zip(group, group[1:], strict=False)]
+    new = [Edge(a, "similar", b) for a, b in pairs if not store.edges.get(a, "similar", b)]
+    yield night.writes(len(new), lambda: [store.edges.put(edge) for edge in new])
+    of_scope = store.nodes.newest(Filters(kinds=("insight",), scopes=(scope,)))
+    unclaimed = {m.id: (m, set(writer.members_of(m.id))) for m in of_scope if m.question}
+    for group in (group for group in groups if len(group) >= _TIMES_ASKED):
+        ids = [episode.id for episode in group]
+        match = next((id_ for id_, (_, had) in unclaimed.items() if had.intersection(ids)), "")
+        old, had = unclaimed.pop(match, (None, set()))
+        words = _describe(night, group)
+        if not old or had != set(ids) or old.text != words.text:
+            yield Work(1, partial(writer.write, old, scope, words, ids, question=group[0].question))
+    for old, _ in unclaimed.values():
+        yield night.writes(1, partial(store.remove, old))
+
+
+def _groups(episodes: Sequence[Episode]) -> list[list[Episode]]:
+    """Questions in much the same words, or in some of them and with the same source."""
+    groups: list[tuple[set[str], list[Episode]]] = []
+    for episode in episodes:
+        asked = set(terms.key_terms(episode.question))
+        for theirs, group in groups:
+            same_source = episode.sources and episode.sources[:1] == group[0].sources[:1]
+            needed = _SAME_WORDS_AND_SOURCE if same_source else _SAME_WORDS
+            if asked and len(asked & theirs) >= needed * len(asked | theirs):
+                group.append(episode)
+                break
+        else:
+            groups.append((asked, [episode]))
+    return [group for _, group in groups if len(group) > 1]
+
+
+def _describe(night: Night, group: Sequence[Episode]) -> Wording:
+    """It points to a note, and never repeats an answer that nobody accepted."""
+    used = Counter(e.sources[0] for e in group if e.sources and e.verdict != "bad")
+    notes: list[Memory] = [
+        night.ctx.latest(memory)
+        for memory in night.ctx.store.nodes.many(id_ for id_, _ in used.most_common(1)).values()
+        if memory.origin != "derived"
+    ]
+    where = f"Answered from “{label(notes[0], 120)}”." if notes else "No note answers it yet."
+    title = f"Often asked: {' '.join(group[0].question.split())[:70]}"
+    return Wording(title, f"Asked {len(group)} times. {where}", [note.id for note in notes])

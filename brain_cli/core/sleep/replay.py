@@ -1,0 +1,95 @@
+"""Asks judged questions again, each without its own lesson, to fit and to check the learning."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from brain_cli.core.context import Context
+from brain_cli.core.recall.candidate import Candidate
+from brain_cli.core.recall.pipeline import Request, recall
+from brain_cli.encoders.protocols import Embedder, Encoders, Reranker
+from brain_cli.language import terms
+from brain_cli.model import Filters, digest
+
+MOST_QUESTIONS = 100
+_ONE_IN_HELD_OUT = 5
+
+
+class Case(NamedTuple):
+    episode: str
+    question: str
+    scope: str
+    right: set[str]
+    unlearn: set[str]
+
+    @property
+    def held_out(self) -> bool:
+        """By its words, so a question is on the same side every night."""
+        return sum(digest(terms.phrase(self.question)).encode()) % _ONE_IN_HELD_OUT == 0
+
+
+class Outcome(NamedTuple):
+    score: float
+    """Normalised discounted gain in the top ten: 1 when the right memories lead."""
+    considered: list[Candidate]
+
+
+def cases(ctx: Context, scopes: Sequence[str]) -> list[Case]:
+    """The latest judged questions that have a known right answer, each once."""
+    store = ctx.store
+    judged = store.episodes.judged(MOST_QUESTIONS * 3, scopes)
+    verdicts = store.episodes.judgements(episode.id for episode in judged)
+    found: dict[tuple[str, str], Case] = {}
+    for episode in judged:
+        useful = (id_ for id_, value in verdicts.get(episode.id, {}).items() if value > 0)
+        standing = (ctx.latest(memory) for memory in store.nodes.many(useful).values())
+        right = {memory.id for memory in standing if memory.status == "current"}
+        case = Case(episode.id, episode.question, episode.scope, right, set())
+        key = (episode.scope, terms.phrase(episode.question))
+        if right or key in found:
+            found.setdefault(key, case).unlearn.add(episode.id)
+    return list(found.values())[:MOST_QUESTIONS]
+
+
+def replay(ctx: Context, all_cases: Sequence[Case]) -> list[Outcome]:
+    outcomes = []
+    for number, case in enumerate(all_cases):
+        ctx.progress("Replaying questions", number, len(all_cases))
+        request = Request(case.question, Filters(scopes=(case.scope,)), unlearn=case.unlearn)
+        recalled = recall(ctx, request)
+        gains = [1 / math.log2(rank + 2) for rank in range(request.limit)]
+        got = sum(g for g, hit in zip(gains, recalled.hits, strict=False) if hit.id in case.right)
+        outcomes.append(Outcome(got / sum(gains[: len(case.right)]), recalled.considered))
+    return outcomes
+
+
+class _RememberingReranker:
+    def __init__(self, reranker: Reranker) -> None:
+        self._reranker = reranker
+        self._logits: dict[tuple[str, str], float] = {}
+
+    def score(self, question: str, texts: Sequence[str]) -> list[float]:
+        new = [text for text in texts if (question, text) not in self._logits]
+        logits = self._reranker.score(question, new)
+        self._logits |= {(question, text): logit for text, logit in zip(new, logits, strict=True)}
+        return [self._logits[question, text] for text in texts]
+
+    def count_tokens(self, text: str) -> int:
+        return self._reranker.count_tokens(text)
+
+
+class RememberingEncoders:
+    """For one sleep: the replay after learning reads much the same pairs as the one before."""
+
+    def __init__(self, encoders: Encoders) -> None:
+        self._encoders = encoders
+        self._reranker = cache(lambda name: _RememberingReranker(encoders.reranker(name)))
+
+    def embedder(self, name: str) -> Embedder:
+        return self._encoders.embedder(name)
+
+    def reranker(self, name: str) -> Reranker:
+        return self._reranker(name)

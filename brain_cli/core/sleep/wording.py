@@ -1,0 +1,94 @@
+"""Titles and summaries for insights, in their members' own words."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from brain_cli.language import pieces, terms
+from brain_cli.model import Memory
+
+_CHARS_READ = 1_500
+_CANDIDATES = 60
+_TITLE_PARTS = 3
+_QUOTED = 3
+_LONGEST_QUOTE = 220
+_MARKUP = re.compile(r"https?://\S+|\]\([^)\s]*\)|\[\[[^\]|]*\||\$[^$\n]*\$|`[^`\n]*`")
+_LINK = re.compile(r"\[\[(?:[^\]|]*\|)?(?:[^\]]*/)?([^\]]*)\]\]|\[([^\]]*)\]\([^)\s]*\)")
+_WORD = re.compile(r"[^\W\d_][\w+#-]*[\w+#]|[.,;:!?()\n]")
+
+
+class Wording(NamedTuple):
+    title: str
+    text: str
+    quoted: list[str]
+
+
+def prose(memory: Memory) -> list[str]:
+    text = memory.text[:_CHARS_READ]
+    return [text[p.start : p.stop] for p in pieces.pieces(text) if p.shape == "prose"]
+
+
+def describe(members: Sequence[Memory], size: int, rarity: Callable[[str], float]) -> Wording:
+    """`members` are the best connected of a community of `size`."""
+    topics = _topics(members, rarity)
+    title = ", ".join(topics[:_TITLE_PARTS]) or members[0].title or "Notes"
+    wanted = set(terms.key_terms(" ".join(topics)))
+    quotes = {m.id: quote for m in members[: _QUOTED * 3] if (quote := _quote(m, wanted))}
+    quoted = list(quotes)[:_QUOTED]
+    opening = f"{size} notes on {', '.join(topics)}." if topics else f"{size} notes."
+    lines = [opening, *(f"- {quotes[id_]}" for id_ in quoted)]
+    return Wording(title[0].upper() + title[1:], "\n".join(lines), quoted)
+
+
+def _phrases(text: str) -> dict[str, str]:
+    """Words and pairs of words that could name a topic, with how each was spelled."""
+    found: dict[str, str] = {}
+    previous = ""
+    for word in _WORD.findall(_MARKUP.sub(".", text)):
+        if len(word) < 3 or terms.fold(word) in terms.STOP_WORDS:
+            word = word if word.isupper() and len(word) > 1 else ""
+        for spelled in (word, f"{previous} {word}" if previous else "") if word else ():
+            if spelled:
+                found.setdefault(terms.phrase(spelled), spelled)
+        previous = word
+    return found
+
+
+def _topics(members: Sequence[Memory], rarity: Callable[[str], float]) -> list[str]:
+    """What many members say and the rest of the store does not. Titles and tags count more."""
+    weight: Counter[str] = Counter()
+    holders: Counter[str] = Counter()
+    spellings: dict[str, Counter[str]] = {}
+    for memory in members:
+        labels = _phrases(". ".join(filter(None, [memory.title])))
+        found = labels | _phrases("\n".join(prose(memory)))
+        holders.update(found.keys())
+        for key, spelled in found.items():
+            weight[key] += 2.5 if key in labels else 1
+            spellings.setdefault(key, Counter())[spelled] += 1
+    shared = [key for key, _ in weight.most_common() if holders[key] > 1 and key][:_CANDIDATES * 2]
+
+    def score(key: str) -> float:
+        parts = key.split()
+        boost = 1.6 if len(parts) > 1 else 1.0
+        return weight[key] * math.pow(max(map(rarity, parts)), 2) * boost
+
+    chosen: list[str] = []
+    for key in sorted(shared, key=score, reverse=True):
+        if not any(part[:5] == used[:5] for part in key.split() for used in " ".join(chosen).split()):
+            chosen.append(key)
+    return [spellings[key].most_common(1)[0][0] for key in chosen[: _TITLE_PARTS * 2]]
+
+
+def _quote(memory: Memory, wanted: set[str]) -> str | None:
+    """Its first real sentence on the topic."""
+    plain = (_LINK.sub(lambda m: m[1] or m[2] or "", line).lstrip("->* ") for line in prose(memory))
+    sentences = [" ".join(s.split()) for s in plain if 15 <= len(s) <= _LONGEST_QUOTE]
+    sentences = [s for s in sentences if "http" not in s and "[corrected]" not in s]
+    on_topic = (s for s in sentences if len(s) > 40 and wanted.intersection(terms.key_terms(s)))
+    sentence = next(on_topic, next(iter(sentences), None))
+    return f"{memory.title}: {sentence}" if sentence and memory.title else sentence

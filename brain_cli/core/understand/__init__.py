@@ -1,0 +1,1 @@
+"""What a language model adds: facts, typed links and a profile. All of it is checked."""

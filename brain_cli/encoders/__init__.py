@@ -1,0 +1,1 @@
+"""The local models: an embedder and a reranker."""

@@ -1,0 +1,59 @@
+"""What the core needs from the local models."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Vectors = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """Where a model's cosines sit, since no fixed threshold carries between models."""
+
+    unrelated_query: float
+    """The usual cosine of a question and a passage about something else."""
+    related_query: float
+    """The usual cosine of a question and its answer."""
+    unrelated_passages: float
+    query_centre: Sequence[float]
+
+    def relevance(self, cosine: float) -> float:
+        """About 0 for an unrelated passage and 1 for an answer."""
+        return (cosine - self.unrelated_query) / (self.related_query - self.unrelated_query)
+
+    def likeness(self, cosine: float) -> float:
+        """About 0 for two unrelated passages and 1 for the same passage."""
+        return (cosine - self.unrelated_passages) / (1 - self.unrelated_passages)
+
+
+class Embedder(Protocol):
+    name: str
+    fingerprint: str
+    """Changes when the weights do, even if the name does not."""
+    calibration: Calibration
+
+    def embed_query(self, text: str) -> Vectors: ...
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors: ...
+
+
+class Reranker(Protocol):
+    def score(self, question: str, texts: Sequence[str]) -> list[float]:
+        """A logit for each text: does it answer the question?"""
+
+    def count_tokens(self, text: str) -> int: ...
+
+
+class Encoders(Protocol):
+    """Loads models by name, and raises EncoderError for one that is not to be had."""
+
+    def embedder(self, name: str) -> Embedder: ...
+
+    def reranker(self, name: str) -> Reranker: ...

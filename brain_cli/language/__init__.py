@@ -1,0 +1,1 @@
+"""Pure functions over text: terms, sentences, passages, names, dates and secrets."""

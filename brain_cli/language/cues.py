@@ -1,0 +1,51 @@
+"""English turns of phrase that say what a sentence is doing."""
+
+from __future__ import annotations
+
+import re
+
+from brain_cli.language import terms
+
+_CHANGE = (
+    r"\b(?:now|no longer|any ?more|instead|from now on|these days|mov(?:ed|ing)|switch(?:ed|ing)"
+    r"|chang(?:ed|ing)|replac(?:ed|ing)|renamed|rescheduled|postponed|cancell?ed|migrat(?:ed|ing)"
+    r"|stopped|quit|took over|taken over|gone (?:up|down)|went (?:up|down)|raised|lowered"
+    r"|(?:up|down)graded|updated|new)\b"
+)
+_ADDITION = (
+    r"^\W*(?:(?:yes|yeah|right|true|ok|okay|good|correct)\W+(?:but\b|and\b)|also\b|and\b|plus\b"
+    r"|additionally\b|in addition\b|don'?’?t forget\b|remember to\b|one more thing\b)"
+    r"|^\W*(?:\S+ ){1,3}also\b|\b(?:too|as well)\W*$"
+)
+_DENIAL = r"^\W*(?:no|nope|wrong|not|actually|incorrect|that'?’?s (?:wrong|not))\b|\binstead\b"
+_BREADTH = (
+    r"\b(?:overview|summar(?:y|i[sz]e)|themes?|topics|big picture|in general"
+    r"|everything (?:about|on)|what (?:do|did) (?:i|you) know about"
+    r"|(?:i|my notes) (?:been |mostly |usually )?(?:writ(?:e|ten|ing)|think(?:ing)?) about"
+    r"|are my notes about)\b"
+)
+_FILLER_TEXT = """no nope wrong actually incorrect sorry correction yes right mean meant thats now
+instead really"""
+_FILLER = frozenset(map(terms.stem, _FILLER_TEXT.split()))
+
+
+def announces_change(text: str) -> bool:
+    return bool(re.search(_CHANGE, text, re.IGNORECASE))
+
+
+def adds_to_answer(text: str) -> bool:
+    return bool(re.search(_ADDITION, text, re.IGNORECASE)) and not denies(text)
+
+
+def denies(text: str) -> bool:
+    return bool(re.search(_DENIAL, text, re.IGNORECASE))
+
+
+def without_breadth(question: str) -> str:
+    """The question less any words that ask for an overview."""
+    return re.sub(_BREADTH, " ", question, flags=re.IGNORECASE)
+
+
+def substance(text: str) -> set[str]:
+    """Key terms, less the words that only mark a text as a correction."""
+    return set(terms.key_terms(text)) - _FILLER

@@ -1,0 +1,1 @@
+"""The language model: one client, and a typed function for each task."""

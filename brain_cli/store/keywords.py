@@ -1,0 +1,138 @@
+"""Passages and their keyword index.
+
+The index holds terms from `language.terms`, so FTS5 sees no punctuation and no user's query
+reaches its syntax.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from brain_cli.language import pieces, terms
+from brain_cli.model import Memory, Passage
+from brain_cli.store.connection import EACH, Connection, each
+from brain_cli.store.filters import Reach
+from brain_cli.store.vectors import Vectors
+
+_SELECT = "SELECT id, node, owner, heading, text FROM passages"
+_LABEL_WEIGHT = 1.5
+_UNFILTERED_FIRST = 3
+
+
+def _quoted(term: str) -> str:
+    return '"' + term.replace('"', '""') + '"'
+
+
+def _sections(memory: Memory) -> list[pieces.Section]:
+    """Each passage, headed by whatever it needs to make sense alone."""
+    found = []
+    for heading, text in pieces.passages(memory.text):
+        opens_with_title = text.lstrip("# ").startswith(f"{memory.title}\n")
+        title = None if opens_with_title else memory.title
+        parts = dict.fromkeys(filter(None, (memory.question, title, heading, memory.speaker)))
+        found.append(pieces.Section(" › ".join(parts)[:400], text))
+    return found
+
+
+class Keywords:
+    def __init__(self, db: Connection, vectors: Vectors) -> None:
+        self._db = db
+        self._vectors = vectors
+
+    def index(self, memory: Memory) -> None:
+        """Passages that an edit left alone keep their ids, and so their vectors."""
+        old = {(p.heading, p.text): p.id for p in self.passages_of([memory.id])}
+        sections = list(dict.fromkeys(_sections(memory)))
+        self._drop([id_ for section, id_ in old.items() if section not in sections])
+        names = " ".join([*memory.tags, *memory.aliases])
+        for heading, text in sections:
+            id_ = old.get((heading, text)) or self._db.value(
+                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?) RETURNING id",
+                [memory.id, memory.owner or memory.id, heading, text],
+            )
+            labels, body = (" ".join(terms.index_terms(t)) for t in (f"{heading} {names}", text))
+            self._db.execute(
+                f"{'REPLACE' if (heading, text) in old else 'INSERT'} "
+                "INTO keywords (rowid, labels, body) VALUES (?, ?, ?)",
+                [id_, labels, body],
+            )
+
+    def unindex(self, node: str) -> None:
+        self._drop(self._db.column("SELECT id FROM passages WHERE node = ?", [node]))
+
+    def _drop(self, passages: Sequence[int]) -> None:
+        if passages:
+            self._vectors.drop(passages)
+            self._db.execute_many("DELETE FROM keywords WHERE rowid = ?", zip(passages))
+            self._db.execute(f"DELETE FROM passages WHERE id IN {EACH}", [each(passages)])
+
+    def passages(self, ids: Iterable[int]) -> list[Passage]:
+        rows = self._db.rows(f"{_SELECT} WHERE id IN {EACH} ORDER BY id", [each(ids)])
+        return [Passage(*row) for row in rows]
+
+    def passages_of(self, nodes: Iterable[str]) -> list[Passage]:
+        rows = self._db.rows(f"{_SELECT} WHERE node IN {EACH} ORDER BY id", [each(nodes)])
+        return [Passage(*row) for row in rows]
+
+    def passage_ids(self, nodes: Iterable[str]) -> list[int]:
+        return self._db.column(f"SELECT id FROM passages WHERE node IN {EACH}", [each(nodes)])
+
+    def owners(self, passages: Iterable[int], within: Reach) -> dict[int, str]:
+        """The memory that each passage counts for, if the filters allow it."""
+        sql, parameters = within.condition()
+        return dict(
+            self._db.rows(
+                f"SELECT p.id, n.id FROM passages p {within.join()} WHERE p.id IN {EACH} AND {sql}",
+                [each(passages), *parameters],
+            )
+        )
+
+    def size(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM passages INDEXED BY passages_by_node"))
+
+    def frequency(self, term: str) -> int:
+        """How many passages have the term."""
+        return self._db.value("SELECT doc FROM vocabulary WHERE term = ?", [term]) or 0
+
+    def holders(self, term: str, among: Iterable[int]) -> list[int]:
+        """Those of these passages that have the term. The `+` makes it one scan, not many."""
+        sql = f"SELECT rowid FROM keywords WHERE keywords MATCH ? AND +rowid IN {EACH}"
+        return self._db.column(sql, [_quoted(term), each(among)])
+
+    def terms_starting(self, prefix: str) -> list[tuple[str, int]]:
+        sql = "SELECT term, doc FROM vocabulary WHERE term >= ?1 AND term < ?1 || char(1114111)"
+        return [(term, count) for term, count in self._db.rows(sql, [prefix])]
+
+    def search(self, any_of: Sequence[str], within: Reach, limit: int) -> dict[int, float]:
+        """BM25 by passage, best first. Filters apply before the limit."""
+        if not any_of:
+            return {}
+        query = " OR ".join(map(_quoted, any_of))
+        sql, parameters = within.condition()
+        matches = (
+            f"SELECT rowid AS id, -bm25(keywords, {_LABEL_WEIGHT}, 1) AS score "
+            "FROM keywords WHERE keywords MATCH ?"
+        )
+        # Filtering every match is slow, and seldom needed: the best few mostly pass.
+        best = self._db.rows(
+            f"{matches} ORDER BY score DESC LIMIT ?", [query, limit * _UNFILTERED_FIRST]
+        )
+        allowed = self.owners((id_ for id_, _ in best), within)
+        if len(allowed) >= limit or len(best) < limit * _UNFILTERED_FIRST:
+            return dict([row for row in best if row[0] in allowed][:limit])
+        return dict(
+            self._db.rows(
+                f"SELECT m.id, m.score FROM ({matches}) m CROSS JOIN passages p ON p.id = m.id "
+                f"{within.join()} WHERE {sql} ORDER BY m.score DESC LIMIT ?",
+                [query, *parameters, limit],
+            )
+        )
+
+    def notes_with_phrase(self, phrase: str, scope: str | None, limit: int) -> list[str]:
+        """What the user said that has these terms side by side in its text."""
+        return self._db.column(
+            "SELECT DISTINCT n.id FROM keywords k CROSS JOIN passages p ON p.id = k.rowid "
+            "CROSS JOIN nodes n ON n.id = p.node WHERE keywords MATCH ? AND n.scope = coalesce(?, n.scope) "
+            "AND n.origin != 'derived' AND n.kind != 'episode' LIMIT ?",
+            [f"body : {_quoted(phrase)}", scope, limit],
+        )

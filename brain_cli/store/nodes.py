@@ -1,0 +1,185 @@
+"""Memories and their earlier versions."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from brain_cli.model import SAID_KINDS, Filters, Memory, Version, digest, local_time
+from brain_cli.store.connection import EACH, Connection, Row, each
+from brain_cli.store.filters import Condition, Reach, condition
+from brain_cli.store.journal import Journal
+
+_FIELDS = (
+    "id", "kind", "text", "at", "first_at", "title", "tags", "ref", "source", "scope", "origin",
+    "status", "superseded_by", "thread", "speaker", "aliases", "question", "strength", "owner",
+)  # fmt: skip
+_SELECT = f"SELECT {', '.join(f'n.{name}' for name in _FIELDS)} FROM nodes n"
+_SHORTEST_ID = 6
+
+
+def _memory(row: Row) -> Memory:
+    values: list[Any] = list(row)
+    values[3] = local_time(row[3])
+    values[4] = values[3] if row[3] == row[4] else local_time(row[4])
+    for listed in (6, 15):
+        values[listed] = () if row[listed] == "[]" else tuple(json.loads(row[listed]))
+    return Memory(*values)
+
+
+def _stored(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.timestamp()
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, tuple) else value
+
+
+def text_digest(text: str) -> str:
+    return digest(text.strip())
+
+
+def node_row(memory: Memory) -> dict[str, Any]:
+    row = {name: _stored(getattr(memory, name)) for name in _FIELDS}
+    return row | {"digest": text_digest(memory.text)}
+
+
+class Nodes:
+    def __init__(self, db: Connection, journal: Journal) -> None:
+        self._db = db
+        self._journal = journal
+
+    def _select(self, clause: str, parameters: Sequence[Any] = ()) -> list[Memory]:
+        return [_memory(row) for row in self._db.rows(f"{_SELECT} {clause}", parameters)]
+
+    def get(self, id_: str) -> Memory | None:
+        return next(iter(self._select("WHERE id = ?", [id_])), None)
+
+    def many(self, ids: Iterable[str], within: Reach | None = None) -> dict[str, Memory]:
+        sql, parameters = within.condition() if within else ("1", [])
+        found = self._db.rows(
+            f"{_SELECT.replace('FROM', 'FROM json_each(?) j CROSS JOIN')} "
+            f"ON n.id = j.value WHERE {sql}",
+            [each(ids), *parameters],
+        )
+        return {row[0]: _memory(row) for row in found}
+
+    def existing(self, ids: Iterable[str]) -> list[str]:
+        return self._db.column(f"SELECT id FROM nodes WHERE id IN {EACH}", [each(ids)])
+
+    def matching(self, prefix: str, limit: int = 5) -> list[Memory]:
+        return self._select("WHERE id >= ?1 AND id < ?1 || '~' LIMIT ?2", [prefix, limit])
+
+    def short_id(self, id_: str) -> str:
+        """The shortest prefix, of six letters or more, that no other memory has."""
+        rivals = self._db.column(
+            "SELECT id FROM nodes WHERE id >= ?1 AND id < ?1 || '~' AND id != ?2",
+            [id_[:_SHORTEST_ID], id_],
+        )
+        sizes = range(_SHORTEST_ID, len(id_))
+        return next((id_[:n] for n in sizes if all(r[:n] != id_[:n] for r in rivals)), id_)
+
+    def by_ref(self, source: str, ref: str) -> Memory | None:
+        return next(iter(self._select("WHERE source = ? AND ref = ?", [source, ref])), None)
+
+    def with_text(self, text: str, scope: str) -> list[Memory]:
+        clause = "INDEXED BY nodes_by_digest WHERE digest = ? AND scope = ? ORDER BY rowid"
+        return self._select(clause, [text_digest(text), scope])
+
+    def superseded_by(self, id_: str) -> list[Memory]:
+        return self._select("WHERE superseded_by = ? ORDER BY at", [id_])
+
+    def facts_of(self, id_: str) -> list[Memory]:
+        return self._select("WHERE owner = ? ORDER BY rowid", [id_])
+
+    def newest(self, filters: Filters, limit: int = -1) -> list[Memory]:
+        sql, parameters = condition(filters)
+        clause = f"WHERE {sql} ORDER BY at DESC, rowid DESC LIMIT ?"
+        return self._select(clause, [*parameters, limit])
+
+    def stream(self, filters: Filters) -> Iterator[Memory]:
+        sql, parameters = condition(filters)
+        return map(_memory, self._db.stream(f"{_SELECT} WHERE {sql} ORDER BY rowid", parameters))
+
+    def ids(self, filters: Filters, *, current: bool = False) -> list[str]:
+        more = [Condition("n.status = 'current'", [])] if current else []
+        sql, parameters = condition(filters, *more)
+        return self._db.column(f"SELECT id FROM nodes n WHERE {sql} ORDER BY rowid", parameters)
+
+    def containing(self, words: Sequence[str], within: Reach, limit: int) -> list[Memory]:
+        """A plain scan, for the kinds that have no passages."""
+        sql, parameters = within.condition()
+        hits = (
+            "(SELECT count(*) FROM json_each(?) w "
+            "WHERE instr(lower(coalesce(n.question, '') || ' ' || n.text), w.value))"
+        )
+        clause = f"WHERE {sql} AND {hits} ORDER BY {hits} DESC, at DESC LIMIT ?"
+        return self._select(clause, [*parameters, each(words), each(words), limit])
+
+    def thread_neighbours(self, turn: Memory) -> tuple[str | None, str | None]:
+        """The turns just before and after this one, by time and then by arrival."""
+        before, after = (
+            self._db.value(
+                "SELECT id FROM nodes INDEXED BY nodes_by_thread "
+                "WHERE thread = ? AND source IS ? AND scope = ? AND owner IS NULL "
+                f"AND (first_at, rowid) {sign} (SELECT first_at, rowid FROM nodes WHERE id = ?) "
+                f"ORDER BY first_at {order}, rowid {order} LIMIT 1",
+                [turn.thread, turn.source, turn.scope, turn.id],
+            )
+            for sign, order in (("<", "DESC"), (">", "ASC"))
+        )
+        return before, after
+
+    def any_said(self, scopes: Sequence[str] = ()) -> bool:
+        sql, parameters = condition(Filters(kinds=SAID_KINDS, scopes=tuple(scopes)))
+        return bool(self._db.value(f"SELECT 1 FROM nodes n WHERE {sql} LIMIT 1", parameters))
+
+    def count_by_kind(self, filters: Filters) -> dict[str, int]:
+        sql, parameters = condition(filters)
+        query = f"SELECT kind, count(*) FROM nodes n WHERE {sql} GROUP BY kind ORDER BY 2 DESC"
+        return dict(self._db.rows(query, parameters))
+
+    def scopes(self) -> list[str]:
+        return self._db.column("SELECT DISTINCT scope FROM nodes ORDER BY scope")
+
+    def tags(self) -> list[str]:
+        return self._db.column(
+            "SELECT DISTINCT t.value FROM (SELECT DISTINCT tags FROM nodes WHERE tags != '[]') n, "
+            "json_each(n.tags) t ORDER BY 1"
+        )
+
+    def unused_since(self, moment: float, scopes: Sequence[str]) -> list[str]:
+        """Current notes from before then that no remembered answer has cited."""
+        sql, parameters = condition(Filters(kinds=("note",), scopes=tuple(scopes)))
+        return self._db.column(
+            f"SELECT id FROM nodes n WHERE {sql} AND status = 'current' AND at < ? "
+            "AND NOT EXISTS (SELECT 1 FROM edges WHERE dst = n.id AND type = 'cites')",
+            [*parameters, moment],
+        )
+
+    def insert(self, memory: Memory) -> None:
+        self._journal.insert("nodes", node_row(memory))
+
+    def update(self, memory: Memory, **values: Any) -> Memory:
+        """Only the named fields are written, so a stale copy cannot undo another's change."""
+        row = {name: _stored(value) for name, value in values.items()}
+        if "text" in values:
+            row["digest"] = text_digest(values["text"])
+        self._journal.update("nodes", [memory.id], row)
+        return replace(memory, **values)
+
+    def keep_version(self, memory: Memory, until: datetime) -> None:
+        moment = until.timestamp()
+        while self._journal.row("versions", [memory.id, moment]):
+            moment += 1e-3
+        row = {"node": memory.id, "until": moment, "at": memory.at.timestamp()}
+        self._journal.insert("versions", row | {"title": memory.title, "text": memory.text})
+
+    def versions(self, ids: Iterable[str]) -> list[Version]:
+        rows = self._db.rows(
+            f"SELECT node, text, title, at, until FROM versions WHERE node IN {EACH} "
+            "ORDER BY until",
+            [each(ids)],
+        )
+        return [Version(n, text, t, local_time(at), local_time(end)) for n, text, t, at, end in rows]

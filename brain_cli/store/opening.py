@@ -1,0 +1,157 @@
+"""Opens a store file, making it if need be, and refuses one that is not ours to change."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from brain_cli.errors import PassphraseError, StoreError
+from brain_cli.store import schema
+from brain_cli.store.connection import SECONDS_TO_WAIT, Connection, UnreadableError
+from brain_cli.store.locks import StoreLock, beside
+
+_PAGE_BYTES = 4096
+
+AskPassphrase = Callable[[], str | None]
+
+
+def connect(
+    path: Path, passphrase: AskPassphrase, *, create: bool
+) -> tuple[Connection, StoreLock | None]:
+    """Without `create`, a store that does not exist reads as an empty one."""
+    try:
+        return _connect(path, passphrase, create)
+    except OSError as error:
+        raise StoreError(
+            f"The store {path} cannot be opened: {error.strerror}. Name another with --db."
+        ) from error
+
+
+def _connect(
+    path: Path, passphrase: AskPassphrase, create: bool
+) -> tuple[Connection, StoreLock | None]:
+    if path.exists() and not path.is_file():
+        raise StoreError(f"{path} is not a file. Name the store itself with --db.")
+    if _is_missing(path) and not create:
+        connection = Connection(path, query="?mode=memory")
+        schema.migrate(connection)
+        return connection, None
+    if path.exists() and not _is_writable(path):
+        # Reading a WAL file otherwise leaves two more files beside it.
+        query = "?mode=ro" if beside(path, "wal").exists() else "?immutable=1"
+        return _recognise(path, passphrase, query), None
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    lock = StoreLock(path)
+    try:
+        if lock.take(SECONDS_TO_WAIT, while_needed=lambda: _is_missing(path)):
+            _create(path)
+        lock.share()
+        # Left by a command that was killed, and perhaps not encrypted.
+        remove_file(beside(path, "draft"))
+        return _recognise(path, passphrase, "?mode=rw"), lock
+    except BaseException:
+        lock.release()
+        raise
+
+
+def _is_missing(path: Path) -> bool:
+    return not path.exists() or path.stat().st_size == 0
+
+
+def _is_writable(path: Path) -> bool:
+    permitted = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+    return permitted and bool(path.stat().st_mode & 0o200)
+
+
+def fresh_file(path: Path) -> Path:
+    """An empty file that only its owner can read, with no log left from an earlier one."""
+    remove_file(path)
+    path.touch(mode=0o600)
+    return path
+
+
+def remove_file(path: Path) -> None:
+    for leftover in (path, *(beside(path, ending) for ending in ("wal", "shm", "journal"))):
+        leftover.unlink(missing_ok=True)
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    """The caller holds the lock alone, and has closed both files."""
+    with draft.open("rb+") as file:
+        os.fsync(file.fileno())
+    for ending in ("wal", "shm"):
+        beside(path, ending).unlink(missing_ok=True)
+    draft.replace(path)
+    if os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _create(path: Path) -> None:
+    draft = fresh_file(beside(path, "draft"))
+    connection = Connection(draft)
+    try:
+        schema.migrate(connection)
+        connection.execute("PRAGMA journal_mode = WAL")
+    finally:
+        connection.close()
+    put_in_place(draft, path)
+
+
+def _recognise(path: Path, passphrase: AskPassphrase, query: str) -> Connection:
+    try:
+        return _checked(Connection(path, query=query))
+    except UnreadableError:
+        if path.stat().st_size % _PAGE_BYTES:
+            raise
+    if not (secret := passphrase()):
+        raise PassphraseError(
+            f"The store {path} is encrypted (or is not a brain store). Give its passphrase in "
+            "BRAIN_PASSPHRASE, or set passphrase_command, or run this in a terminal."
+        )
+    try:
+        return _checked(Connection(path, secret, query=query))
+    except UnreadableError:
+        raise PassphraseError(f"That passphrase does not open {path}. Try again.") from None
+
+
+def _checked(connection: Connection) -> Connection:
+    path = connection.path
+    try:
+        if connection.value("PRAGMA application_id") != schema.APPLICATION_ID:
+            raise StoreError(f"{path} is another program's database. Name another with --db.")
+        version = connection.value("PRAGMA user_version")
+        if version > schema.FORMAT:
+            raise StoreError(
+                f"{path} has format {version}, and this brain reads up to {schema.FORMAT}. "
+                "Upgrade brain to open it."
+            )
+        if version < schema.FORMAT:
+            _upgrade(connection, version)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _upgrade(connection: Connection, version: int) -> None:
+    from filelock import FileLock
+
+    with FileLock(beside(connection.path, "upgrade")):
+        if connection.value("PRAGMA user_version") == version:
+            copy_to(connection, fresh_file(beside(connection.path, f"format-{version}.backup")))
+            schema.migrate(connection)
+
+
+def copy_to(connection: Connection, target: Path) -> None:
+    """A consistent copy, encrypted if the store is, while others go on writing."""
+    connection.execute("VACUUM INTO ?", [str(target)])
+    copy = Connection(target, connection.passphrase)
+    try:
+        copy.execute("PRAGMA journal_mode = WAL")
+    finally:
+        copy.close()

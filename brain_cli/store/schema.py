@@ -1,0 +1,110 @@
+"""The schema and its migrations. A release's migration never changes; a later one is added."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from brain_cli.store.connection import Connection
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database, Migrations
+
+APPLICATION_ID = 0x4252_414E  # "BRAN"
+FORMAT = 1
+KEYWORD_TABLES = (
+    "CREATE VIRTUAL TABLE keywords USING fts5"
+    "(labels, body, content='', contentless_delete=1, tokenize=\"ascii tokenchars '+#'\")",
+    "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(keywords, row)",
+)
+
+
+def migrations() -> Migrations:
+    from sqlite_utils import Migrations
+
+    steps = Migrations("brain")
+    steps()(_first_format)
+    return steps
+
+
+def migrate(connection: Connection) -> None:
+    """Commits whole or not at all. Pending steps are listed under the lock, so none races."""
+    with connection.transaction(), connection.utils() as db:
+        migrations().apply(db)
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _first_format(db: Database) -> None:
+    def table(name: str, key: str | tuple[str, ...], /, **columns: Any) -> None:
+        """A type in a list may be NULL."""
+        types = {c: kind[0] if isinstance(kind, list) else kind for c, kind in columns.items()}
+        required = {c for c, kind in columns.items() if not isinstance(kind, list)}
+        db.table(name).create(types, pk=key, not_null=required, strict=True)
+
+    # fmt: off
+    table("nodes", "id", id=str, kind=str, scope=str, origin=str, status=str,
+          superseded_by=[str], owner=[str], at=float, first_at=float, strength=float,
+          source=[str], ref=[str], thread=[str], speaker=[str], digest=str, tags=str,
+          aliases=str, title=[str], question=[str], text=str)
+    table("versions", ("node", "until"), node=str, until=float, at=float, title=[str], text=str)
+    table("episodes", "id", id=str, channel=str, terminal=[str], confidence=[float],
+          model=[str], tools=str, quotes_note=int, sources=str, walked=str, verdict=[str],
+          judged_at=[float], nudge=float, reinforced=[str], excerpt=[str])
+    table("judgements", ("episode", "node"), episode=str, node=str, value=int)
+    table("sources", "name", name=str, kind=str, place=[str], scope=str, tags=str,
+          synced_at=[float])
+    table("files", ("source", "ref"), source=str, ref=str, digest=str)
+    table("state", "key", key=str, value=str)
+    table("forgotten", "mark", mark=str)
+    table("operations", "id", id=str, kind=str, at=float, channel=str, terminal=[str],
+          undone_by=[str], report=[str])
+    table("changes", "id", id=int, operation=str, action=str, entity=str, key=str,
+          subject=str, before=[str], after=[str])
+    table("pending", ("task", "node"), task=str, node=str, attempts=int, reason=[str])
+    table("spaces", "id", id=int, model=str, fingerprint=str, active=int, size=int,
+          centre=[bytes], centred_size=int)
+    # fmt: on
+    for statement in (*_FIRST_FORMAT_SQL.split(";"), *KEYWORD_TABLES):
+        db.execute(statement)
+
+
+# What sqlite-utils cannot declare: WITHOUT ROWID, AUTOINCREMENT, partial indexes.
+_FIRST_FORMAT_SQL = """
+CREATE TABLE edges (
+    src TEXT NOT NULL, type TEXT NOT NULL, dst TEXT NOT NULL, weight REAL NOT NULL,
+    reason TEXT, span TEXT, learned REAL NOT NULL, learned_at REAL,
+    PRIMARY KEY (src, type, dst)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    node TEXT NOT NULL, owner TEXT NOT NULL, heading TEXT NOT NULL, text TEXT NOT NULL
+) STRICT;
+CREATE TABLE vectors (
+    space INTEGER NOT NULL, passage INTEGER NOT NULL, vector BLOB NOT NULL,
+    PRIMARY KEY (space, passage)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE question_vectors (
+    episode TEXT NOT NULL, space INTEGER NOT NULL, vector BLOB NOT NULL,
+    PRIMARY KEY (episode, space)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE names (
+    name TEXT NOT NULL, scope TEXT NOT NULL, role TEXT NOT NULL, node TEXT NOT NULL,
+    PRIMARY KEY (name, scope, role, node)
+) STRICT, WITHOUT ROWID;
+CREATE UNIQUE INDEX nodes_by_ref ON nodes (source, ref) WHERE source IS NOT NULL;
+CREATE INDEX nodes_by_digest ON nodes (digest);
+CREATE INDEX nodes_by_kind ON nodes (kind, scope, at);
+CREATE INDEX nodes_by_thread ON nodes (thread, source, first_at) WHERE thread IS NOT NULL;
+CREATE INDEX nodes_by_successor ON nodes (superseded_by) WHERE superseded_by IS NOT NULL;
+CREATE INDEX nodes_by_owner ON nodes (owner) WHERE owner IS NOT NULL;
+CREATE INDEX nodes_by_tags ON nodes (tags) WHERE tags != '[]';
+CREATE INDEX edges_by_dst ON edges (dst, type);
+CREATE INDEX edges_learned ON edges (learned_at) WHERE learned != 0;
+CREATE INDEX episodes_judged ON episodes (judged_at) WHERE verdict IS NOT NULL;
+CREATE INDEX judgements_by_node ON judgements (node);
+CREATE INDEX passages_by_node ON passages (node);
+CREATE INDEX passages_by_owner ON passages (owner);
+CREATE INDEX nodes_by_time ON nodes (scope, at);
+CREATE INDEX names_by_node ON names (node);
+CREATE INDEX changes_by_operation ON changes (operation)
+"""
