@@ -123,13 +123,20 @@ def parse(name: str, raw: object, where: str, env: Mapping[str, str], base: Path
     return text or setting.default
 
 
-def save(file: Path, name: str, value: object) -> None:
-    """Set one value, or remove it with None, keeping the file's comments."""
+def save(file: Path, name: str, value: object) -> list[str]:
+    """Set one value, or remove it with None, keeping the file's comments.
+
+    Returns the settings that went with the previous provider, and so were removed.
+    """
     import tomlkit
 
-    _read(file)
+    written = _read(file)
+    moves = name == "model" and value and provider(written.get("model", value)) != provider(value)
+    dropped = [other for other in ("api_base", "api_key") if moves and other in written]
     file = file.resolve()
     document = tomlkit.parse(file.read_text(encoding="utf-8-sig") if file.exists() else "")
+    for other in dropped:
+        del document[other]
     if value is None:
         document.pop(name, None)
     else:
@@ -142,6 +149,7 @@ def save(file: Path, name: str, value: object) -> None:
         draft.replace(file)
     except OSError as error:
         raise UsageError(f"{file} cannot be written: {error.strerror}.") from error
+    return dropped
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -30,6 +30,8 @@ class Context:
     clock: Callable[[], float] = time.time
     progress: Progress = lambda *_: None
     warn: Callable[[str], None] = lambda _: None
+    confined_to: tuple[str, ...] = ()
+    """If any, the only scopes in which an id may be found."""
 
     def now(self) -> datetime:
         return local_time(self.clock())
@@ -40,6 +42,7 @@ class Context:
     def find(self, prefix: str) -> Memory:
         """The one memory whose id starts this way."""
         matches = self.store.nodes.matching(id_prefix(prefix))
+        matches = [m for m in matches if m.scope in self.confined_to or not self.confined_to]
         if not matches:
             raise NotFoundError(f"No memory has the id {prefix}. `brain search` shows ids.")
         if len(matches) > 1:

@@ -34,6 +34,13 @@ class Changed(NamedTuple):
     changed: list[str]
 
 
+class Undone(NamedTuple):
+    done: Changed
+    target: Operation
+    first: Memory | None
+    """The first memory that it had touched."""
+
+
 def editable(ctx: Context, prefix: str) -> Memory:
     memory = ctx.find(prefix)
     if memory.kind not in SAID_KINDS or memory.origin == "derived":
@@ -92,15 +99,15 @@ def _set_status(ctx: Context, note: Memory, status: Status) -> bool:
     return revise.reinstate(ctx, note) != note or overruled or settled
 
 
-def undo(ctx: Context, prefix: str | None) -> tuple[Changed, Operation]:
-    """Returns the undo, and the operation that it took back."""
+def undo(ctx: Context, prefix: str | None) -> Undone:
     store, operation = ctx.store, ctx.operation("undo")
     with store.write(operation):
         target = _named(ctx, prefix) if prefix else _last(ctx)
+        first = store.nodes.get(store.journal.subjects(target.id)[1] or "")
         changed = take_back(store, target.id, insist=target.kind != "sleep")
         store.journal.mark_undone(target.id, operation.id)
     index_or_warn(ctx, changed)
-    return Changed(operation.id, changed), target
+    return Undone(Changed(operation.id, changed), target, first)
 
 
 def _named(ctx: Context, prefix: str) -> Operation:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,6 +47,8 @@ class Hit:
     why: Why
     replaces: tuple[str, ...] = ()
     outdated_by: str | None = None
+    snippet: Callable[[], str] = str
+    """The sentence or two of the passage that bear most on the query."""
 
     def document(self, *, why: bool = False) -> Document:
         document = memory_document(self.memory) | {"text": self.text, "score": round(self.score, 4)}

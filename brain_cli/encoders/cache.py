@@ -37,8 +37,10 @@ class ModelCache:
         reranker: Reranker = self._get("reranker", name)
         return reranker
 
-    def runtime_of(self, role: Role, name: str) -> str:
-        return Manifest.read(self._place(role, name)).runtime
+    def prepared(self, embedder: str, reranker: str) -> list[str]:
+        """`ROLE:FOLDER` for each of the two that is ready to load."""
+        places = {"embedder": self._place("embedder", embedder), "reranker": self._place("reranker", reranker)}
+        return [f"{role}:{place}" for role, place in places.items() if place.is_dir()]
 
     def try_again(self) -> None:
         """Forget recent failures, which otherwise spare each command the same wait."""

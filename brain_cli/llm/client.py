@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 import threading
 import time
@@ -37,6 +38,15 @@ def load_litellm() -> Any:
     litellm.suppress_debug_info = True
     litellm.drop_params = True
     return litellm
+
+
+def rehearse() -> None:
+    """A first call imports much more, so the warm process makes one that goes nowhere."""
+    messages = [{"role": "user", "content": "hello"}]
+    for model in ("openai/rehearsal", "ollama_chat/rehearsal"):
+        load_litellm().get_llm_provider(model, api_base="http://localhost", api_key="none")
+    load_litellm().completion("openai/rehearsal", messages, api_key="none", mock_response="hello")
+    importlib.import_module("openai.resources.chat")
 
 
 class LiteLLM:

@@ -131,8 +131,8 @@ class Nodes:
         )
         return before, after
 
-    def any_said(self, scopes: Sequence[str] = ()) -> bool:
-        sql, parameters = condition(Filters(kinds=SAID_KINDS, scopes=tuple(scopes)))
+    def any_in(self, scopes: Sequence[str], *, said: bool = False) -> bool:
+        sql, parameters = condition(Filters(kinds=SAID_KINDS if said else (), scopes=tuple(scopes)))
         return bool(self._db.value(f"SELECT 1 FROM nodes n WHERE {sql} LIMIT 1", parameters))
 
     def count_by_kind(self, filters: Filters) -> dict[str, int]:

@@ -44,6 +44,13 @@ class Pending:
         sql = "SELECT 1 FROM pending WHERE task = ? AND node = ?"
         return bool(self._db.value(sql, [task, node]))
 
+    def among(self, task: Task, nodes: Iterable[str]) -> list[str]:
+        return self._db.column(
+            "SELECT value FROM json_each(?) "
+            "WHERE EXISTS (SELECT 1 FROM pending WHERE task = ? AND node = value)",
+            [each(nodes), task],
+        )
+
     def queue(self, task: Task, scopes: Sequence[str] = (), most_attempts: int = 99) -> list[str]:
         within = f"AND (SELECT scope FROM nodes WHERE id = node) IN {EACH}" if scopes else ""
         return self._db.column(

@@ -35,7 +35,7 @@ def add_record(ctx: Context, record: Record | EpisodeRecord, options: AddOptions
 
 
 def add_stream(ctx: Context, stream: BinaryIO, options: AddOptions, *, defer: bool) -> AddReport:
-    items = readers.read(stream, readers.STANDARD_INPUT, options.format)
+    items = map(_trimmed, readers.read(stream, readers.STANDARD_INPUT, options.format))
     if options.format != "lines":
         return _add_items(ctx, items, options)
     intake = _begin(ctx, options)
@@ -46,6 +46,13 @@ def add_stream(ctx: Context, stream: BinaryIO, options: AddOptions, *, defer: bo
         if not defer:
             index_or_warn(ctx, [entry.id for entry in intake.report.added[count:]])
     return _finish(intake)
+
+
+def _trimmed(item: Item) -> Item:
+    """A pipe's last line break is not part of the note."""
+    if isinstance(item, Record) and not item.ref:
+        return replace(item, text=item.text.strip("\n").rstrip())
+    return item
 
 
 def add_paths(ctx: Context, paths: Sequence[Path], options: AddOptions) -> AddReport:

@@ -16,7 +16,7 @@ _BATCH = 32
 
 def index_or_warn(ctx: Context, ids: Sequence[str]) -> None:
     try:
-        index(ctx, [id_ for id_ in dict.fromkeys(ids) if ctx.store.pending.has("index", id_)])
+        index(ctx, ctx.store.pending.among("index", dict.fromkeys(ids)))
     except EncoderError as error:
         ctx.warn(f"{error}. Your words are saved and found by keyword; `brain sleep` tries again.")
 

@@ -11,6 +11,7 @@ from brain_cli.core import episodes, merge
 from brain_cli.core.capture import notes
 from brain_cli.core.capture.notes import AddReport, NoteWriter
 from brain_cli.core.context import Context
+from brain_cli.errors import StoreError
 from brain_cli.language.secrets import find_secret
 from brain_cli.model import (
     EpisodeRecord,
@@ -57,21 +58,26 @@ class Intake:
         items: Iterable[Item],
         source: Source | None,
         *,
-        batch: int = BATCH,
         finish: Callable[[], None] = lambda: None,
     ) -> None:
         """`finish` is committed with the last items, so a partial import never looks whole."""
         items = iter(items)
         while True:
             # Read before taking the lock: a pipe may be slow.
-            taken = list(islice(items, batch))
-            with self.ctx.store.write(self.operation):
-                for item in taken:
-                    self._take(item, source)
-                if len(taken) < batch:
-                    self._finish_merge()
-                    finish()
-                    return
+            taken = list(islice(items, BATCH))
+            try:
+                with self.ctx.store.write(self.operation):
+                    for item in taken:
+                        self._take(item, source)
+                    if len(taken) < BATCH:
+                        self._finish_merge()
+                        finish()
+                        return
+            except StoreError as error:
+                # A pipe cannot be read again, so the front end may want to hand its note back.
+                if len(taken) == 1 and isinstance(taken[0], Record):
+                    error.add_note(taken[0].text)
+                raise
             report = self.report
             self.ctx.progress("Reading", len(report.added) + len(report.unchanged), None)
 

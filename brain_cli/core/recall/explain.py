@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from brain_cli.core.context import Context
+from brain_cli.core.recall import focus
 from brain_cli.core.recall.candidate import Candidate, Step
 from brain_cli.core.recall.pipeline import Recalled
 from brain_cli.core.recall.weights import SIGNALS
@@ -54,6 +55,7 @@ def as_hit(ctx: Context, recalled: Recalled, candidate: Candidate) -> Hit:
         Why(signals, path, reasons),
         tuple(memory.id for memory in candidate.replaces),
         candidate.outdated_by,
+        lambda: focus.snippet(recalled.query, candidate.passage.heading, candidate.text),
     )
 
 

@@ -7,6 +7,7 @@ from brain_cli.language import pieces
 from brain_cli.language.pieces import Piece
 
 _CODE_DISCOUNT = 0.6
+_SHOWN_WHOLE_CHARS = 140
 
 
 def overlaps(query: Query, text: str, parts: list[Piece], known: set[str]) -> list[float]:
@@ -39,3 +40,12 @@ def window(query: Query, heading: str, text: str, tokens: int) -> str:
         if (tokens := tokens - size) <= 0:
             break
     return " ".join(chosen[index] for index in sorted(chosen))
+
+
+def snippet(query: Query, heading: str, text: str) -> str:
+    """The text from its most relevant part on."""
+    parts = [part for part in pieces.pieces(text) if part.shape != "heading"]
+    if len(text) <= _SHOWN_WHOLE_CHARS or not parts:
+        return text
+    scores = overlaps(query, text, parts, query.found_in(heading))
+    return text[parts[scores.index(max(scores))].start :]

@@ -49,7 +49,7 @@ def plan(night: Night) -> Iterator[Work]:
     if (found := night.model()) and (plain := sorted(set(insights).intersection(waiting))):
         model = found
         yield Work(len(plain), reword)
-    yield Work(sum(store.pending.has("index", id_) for id_ in insights), embed)
+    yield Work(len(store.pending.among("index", insights)), embed)
 
 
 def _plan_scope(

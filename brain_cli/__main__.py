@@ -1,0 +1,3 @@
+from brain_cli.launcher import main
+
+main()

@@ -1,0 +1,211 @@
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+from brain_cli.cli import render
+from brain_cli.cli.invocation import Invocation
+from brain_cli.cli.options import (
+    argument,
+    choice_option,
+    id_option,
+    moment,
+    option,
+    tag_option,
+    tags_of,
+)
+from brain_cli.errors import InputError, StoreError, UsageError
+from brain_cli.model import ADDABLE_KINDS, Kind, Record
+from brain_cli.readers import FORMATS, format_of
+
+if TYPE_CHECKING:
+    from brain_cli.core.capture.intake import AddOptions
+    from brain_cli.core.capture.notes import AddReport
+
+_PATH_LIKE = re.compile(r"(?:~|\.{1,2})?/\S.*|[\w.@+-]+(?:/[\w.@+-]+)*/|[A-Za-z]:\\.*")
+_MOST_SKIPS_LISTED = 20
+_LONGEST_ECHO = 20_000
+
+
+def add(
+    cli: Invocation,
+    words: Annotated[list[str] | None, argument("[TEXT... | PATH... | -]", "What to remember.")] = None,
+    tag: Annotated[list[str] | None, tag_option("Tag it. Repeat for several.")] = None,
+    title: Annotated[str | None, option("--title", help="Its title.", metavar="TEXT")] = None,
+    at: Annotated[str | None, option("--at", help="When it was said.", metavar="DATE")] = None,
+    kind: Annotated[str | None, choice_option("--kind", ADDABLE_KINDS, "What it is")] = None,
+    replaces: Annotated[str | None, id_option("--replaces", "The note that it supersedes.")] = None,
+    source: Annotated[str | None, option("--source", help="Name the source.", metavar="NAME")] = None,
+    scope: Annotated[str | None, option("--scope", help="Keep it in this scope.", metavar="NAME")] = None,
+    format_: Annotated[str | None, choice_option("--format", FORMATS, "Read it as")] = None,
+    text: Annotated[bool, option("--text", help="The arguments are text, not paths.")] = False,
+    wait: Annotated[bool, option("--wait", help="Have the language model link it now.")] = False,
+    defer: Annotated[bool, option("--defer", help="Save it, and leave embedding to sleep.")] = False,
+    restore: Annotated[bool, option("--restore", help="Take back in what was forgotten.")] = False,
+) -> None:
+    """Remember text, files, folders or standard input.
+
+    Adding a folder again syncs it. With nothing given, a terminal opens $EDITOR.
+
+    \b
+    brain add "The spare key is behind the garage door"
+    git log -1 --format=%B | brain add --tag apollo
+    brain add ~/notes
+    brain add --kind preference "Keep answers short"
+    """
+    from brain_cli.core.capture.indexing import index_or_warn
+    from brain_cli.core.capture.intake import AddOptions
+
+    if wait and defer:
+        raise UsageError("--wait and --defer ask for opposite things. Give one.")
+    options = AddOptions(
+        tags_of(tag), title, moment("--at", at), cast("Kind | None", kind), scope, source,
+        format_, replaces, restore,
+    )  # fmt: skip
+    report = _take(cli, words or [], options, force_text=text, defer=defer)
+    ctx, cli.keeps_warm = cli.open(), not defer
+    touched = [entry.id for entry in (*report.added, *report.updated, *report.unchanged)]
+    try:
+        if not defer:
+            index_or_warn(ctx, touched)
+    except KeyboardInterrupt:
+        cli.out.tell("Your words are saved. `brain sleep` finishes embedding them.")
+        raise
+    except StoreError as error:
+        cli.out.warn(f"{error} Your words are saved, and `brain sleep` finishes the rest.")
+    if wait:
+        _understand(cli, report, touched)
+    elif ctx.llm and not defer and len(report.changed_ids()) == 1:
+        _understand_afterwards(cli, report.changed_ids()[0])
+    _show(cli, report)
+
+
+def _take(
+    cli: Invocation, words: list[str], options: AddOptions, *, force_text: bool, defer: bool
+) -> AddReport:
+    import io
+
+    from brain_cli.core.capture import add as capture
+
+    paths = [] if force_text or words == ["-"] else _as_paths(cli, words)
+    if not words and cli.session.stdin.isatty():
+        cli.session.need_own_process()
+    ctx = cli.open(create=True)
+    if paths:
+        return capture.add_paths(ctx, paths, options)
+    if words and (force_text or words != ["-"]):
+        if options.format in (None, "text"):
+            return capture.add_record(ctx, Record(" ".join(words)), options)
+        return capture.add_stream(ctx, io.BytesIO(" ".join(words).encode()), options, defer=defer)
+    if not words and cli.session.stdin.isatty():
+        from brain_cli.cli.editor import drafting
+
+        with drafting(cli) as written:
+            return capture.add_record(ctx, Record(written), options)
+    try:
+        report = capture.add_stream(ctx, cli.stdin(), options, defer=defer)
+    except StoreError as error:
+        for unsaved in getattr(error, "__notes__", ()):
+            cli.out.tell(f"This was not saved:\n{unsaved[:_LONGEST_ECHO]}")
+        raise
+    if not any((report.added, report.updated, report.unchanged, report.skipped)):
+        raise InputError("Standard input was empty, so there is nothing to remember.")
+    return report
+
+
+def _as_paths(cli: Invocation, words: list[str]) -> list[Path]:
+    """Empty if the words are text."""
+    missing = [word for word in words if not (word and _exists(cli.session.cwd / word))]
+    if missing and all(word not in missing or _looks_like_path(word) for word in words):
+        if all(map(_looks_like_path, words)):
+            raise UsageError(f"{missing[0]} does not exist. To remember it as text, add --text.")
+    return [] if missing else [cli.session.cwd / word for word in words]
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except (OSError, ValueError):
+        return False
+
+
+def _looks_like_path(word: str) -> bool:
+    if "://" in word or "\n" in word or not word:
+        return False
+    if " " in word:
+        return bool(_PATH_LIKE.fullmatch(word) and format_of(Path(word)))
+    return bool(_PATH_LIKE.fullmatch(word) or format_of(Path(word)))
+
+
+def _understand(cli: Invocation, report: AddReport, ids: list[str]) -> None:
+    from brain_cli.core.understand.queue import understand_now
+
+    ctx = cli.open()
+    if not ctx.llm:
+        cli.out.warn("--wait has no language model to wait for. See `brain config`.")
+    report.links = understand_now(ctx, ids, ctx.store.journal.matching(report.operation)[0])
+
+
+def _understand_afterwards(cli: Invocation, id_: str) -> None:
+    settings, around = cli.settings, cli.in_background()
+
+    def link() -> None:
+        from brain_cli import wiring
+        from brain_cli.core.understand.queue import understand_in_background
+
+        ctx = wiring.open_context(settings, around, create=False)
+        try:
+            understand_in_background(ctx, id_)
+        finally:
+            ctx.store.close()
+
+    cli.session.afterwards.append(link)
+
+
+def report_document(report: AddReport) -> dict[str, Any]:
+    lists = ("added", "updated", "unchanged", "archived")
+    return {
+        "operation": report.operation,
+        **{name: [entry._asdict() for entry in getattr(report, name)] for name in lists},
+        "skipped": [{"source": skip.source, "reason": skip.reason} for skip in report.skipped],
+    }
+
+
+def _show(cli: Invocation, report: AddReport) -> None:
+    out, ctx = cli.out, cli.open()
+    cli.status = 1 if report.failures() else 0
+    for skip in report.failures()[:_MOST_SKIPS_LISTED]:
+        out.tell(("skipped ", "yellow"), f"{skip.source}: {skip.reason}")
+    if (unlisted := len(report.failures()) - _MOST_SKIPS_LISTED) > 0:
+        out.tell(f"… and {unlisted:,} more; --json lists them all.")
+    out.document(report_document(report))
+    outcomes = {
+        "added": report.added, "updated": report.updated, "unchanged": report.unchanged,
+        "archived": report.archived,
+    }  # fmt: skip
+    entries = [(outcome, entry) for outcome, found in outcomes.items() for entry in found]
+    if len(entries) == 1 and not report.skipped:
+        outcome, entry = entries[0]
+        verb = "Already known as" if outcome == "unchanged" else outcome.capitalize()
+        replaced = ", ".join(cli.short(m.id) for m in ctx.store.nodes.superseded_by(entry.id))
+        out.say(f"{verb} ", (cli.short(entry.id), "cyan"), f", replacing {replaced}" * bool(replaced))
+    elif entries or len(report.skipped) > len(report.failures()):
+        counts = {name: len(found) for name, found in outcomes.items()}
+        counts["skipped"] = len(report.failures())
+        counts["left out as forgotten (see --restore)"] = len(report.skipped) - counts["skipped"]
+        out.say(", ".join(f"{number:,} {name}" for name, number in counts.items() if number))
+    _show_links(cli, report)
+
+
+def _show_links(cli: Invocation, report: AddReport) -> None:
+    ctx, out = cli.open(), cli.out
+    others = ctx.store.nodes.many(edge.dst for edge in report.links)
+    for edge in (edge for edge in report.links if edge.dst in others):
+        verb = "may conflict with" if edge.type == "contradicts" else edge.type.replace("_", " ")
+        words = render.gist(others[edge.dst], out.width - len(verb) - 14)
+        out.say(f"{verb} ", (cli.short(edge.dst), "cyan"), f' "{words}"', indent=2)
+        if edge.reason:
+            out.say((edge.reason, "dim"), indent=4)
+    if ctx.llm and ctx.llm.usage.calls:
+        out.hint(render.usage(ctx.llm.usage))

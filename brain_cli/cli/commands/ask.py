@@ -1,0 +1,97 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+from brain_cli.cli import batch as batches
+from brain_cli.cli import render
+from brain_cli.cli.invocation import Invocation
+from brain_cli.cli.options import AsOf, Batch, Why, argument, moment, option
+from brain_cli.errors import NotFoundError, UsageError
+from brain_cli.model import Filters
+
+if TYPE_CHECKING:
+    from brain_cli.core.results import Answer
+
+
+def ask(
+    cli: Invocation,
+    filters: Filters,
+    words: Annotated[list[str] | None, argument("QUESTION...", "What to ask.")] = None,
+    follow_up: Annotated[bool, option("-c", "--continue", help="Follow up the last answer.")] = False,
+    open_book: Annotated[bool, option("--open", help="Let the model add what it knows.")] = False,
+    no_llm: Annotated[bool, option("--no-llm", help="Answer in your notes' own words.")] = False,
+    why: Why = False,
+    as_of: AsOf = None,
+    batch: Batch = False,
+) -> None:
+    """Answer from memory, with sources.
+
+    When memory has no answer it says so, and exits 3.
+
+    \b
+    brain ask "where is the spare key?"
+    brain ask -c "and the one for the shed?"
+    brain ask --as-of 2026-03-01 "what is the Apollo frontend?"
+    """
+    if not words and not batch:
+        raise UsageError('Ask something, as in `brain ask "where is the spare key?"`.')
+    if batch:
+        cli.use_batches()
+    then = moment("--as-of", as_of, end_of_period=True)
+    brain, streamed = cli.brain(create=True), []
+
+    def show(text: str) -> None:
+        streamed.append(text)
+        cli.out.stream(text)
+
+    def answer_to(question: str) -> Answer:
+        return brain.ask(
+            question, filters=filters, as_of=then, use_model=not no_llm, open_book=open_book,
+            follow_up=follow_up, on_text=show,
+        )  # fmt: skip
+
+    if batch:
+        batches.run(cli, words, lambda line: answer_to(line.text("question")).document(why=why))
+        return
+    answer = answer_to(" ".join(words or ()))
+    cli.status = 0 if answer.found else NotFoundError.exit_status
+    cli.out.end_line()
+    cli.out.document(answer.document(why=why))
+    if "".join(streamed).strip() != (answer.text or "").strip() and answer.text:
+        cli.out.say(answer.text, wrap="\n" not in answer.text)
+    _show_sources(cli, answer, why=why) if answer.found else _show_nearest(cli, answer, filters, why=why)
+
+
+def _show_sources(cli: Invocation, answer: Answer, *, why: bool) -> None:
+    out = cli.out
+    for number, hit in enumerate(answer.sources, 1):
+        if answer.model and number > 1 and f"[{number}]" not in (answer.text or "") and not why:
+            continue
+        line = render.citation(cli, hit, out.width - 6, with_words=number > 1)
+        out.say((f"[{number}] ", "dim"), *line, indent=2)
+        if why:
+            render.reasons(cli, hit, 6)
+        elif number == 1:
+            for reason in hit.why.reasons:
+                if reason.startswith("“") and reason[1:].partition("”")[0] in (answer.text or "").lower():
+                    out.say((reason, "dim"), indent=6)
+    if answer.beyond_memory:
+        out.say((f"What has no citation is {answer.model}'s own knowledge.", "yellow"), indent=2)
+    if why:
+        out.say((f"confidence {answer.confidence:.2f} · episode {cli.short(answer.episode)}", "dim"), indent=2)
+
+
+def _show_nearest(cli: Invocation, answer: Answer, filters: Filters, *, why: bool) -> None:
+    out = cli.out
+    out.say("I don't know.")
+    if not cli.open().store.nodes.any_in(filters.scopes or [cli.settings.scope], said=True):
+        out.hint(render.HOW_TO_BEGIN)
+        return
+    if answer.nearest:
+        out.say(("The nearest notes, which do not answer it:", "dim"))
+    for hit in answer.nearest:
+        render.row(cli, hit.memory, indent=2)
+        if why:
+            render.reasons(cli, hit, 4)
+    if cli.session.terminal:
+        out.hint('If you know, tell me: brain correct "…"')

@@ -1,0 +1,59 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+from brain_cli import config
+from brain_cli.cli import render
+from brain_cli.cli.invocation import Invocation
+from brain_cli.cli.options import option
+
+if TYPE_CHECKING:
+    from brain_cli.core.doctor import Finding
+
+
+def doctor(
+    cli: Invocation,
+    repair: Annotated[bool, option("--repair", help="Rebuild the indexes from your words.")] = False,
+) -> None:
+    """Check the store, the models and the schedule."""
+    from brain_cli import wiring
+    from brain_cli.core import doctor as checks
+
+    ctx, out = cli.open(), cli.out
+    wiring.model_cache(cli.settings, cli.surroundings()).try_again()
+    if repair:
+        checks.repair(ctx)
+    findings = [*checks.examine(ctx), _schedule(cli), _settings(cli)]
+    cli.status = 0 if all(finding.ok for finding in findings) else 1
+    out.document({"ok": not cli.status, "checks": [finding._asdict() for finding in findings]})
+    for finding in findings:
+        mark, style = ("ok  ", "green") if finding.ok else ("FAIL", "red")
+        words = f"{finding.detail}. {finding.fix}" if finding.fix else finding.detail
+        render.labelled(cli, f"{mark} {finding.name}", words, style, 21)
+        if out.quiet and not finding.ok:
+            out.tell(f"{finding.name}: {words}")
+
+
+def _schedule(cli: Invocation) -> Finding:
+    from brain_cli.core import schedule
+    from brain_cli.core.doctor import Finding
+    from brain_cli.system.crontab import Crontab
+
+    ctx = cli.open()
+    if not (at := schedule.scheduled_for(ctx)):
+        return Finding("schedule", True, "none; `brain sleep --schedule 03:00` sets one")
+    fix = f"Check that cron is running, and run `brain sleep --schedule {at}` again."
+    if not Crontab(cli.session.env).find(cli.settings.db):
+        return Finding("schedule", False, "its line is not in the crontab", fix)
+    if trouble := schedule.trouble(ctx):
+        return Finding("schedule", False, trouble.partition(". ")[0], fix)
+    return Finding("schedule", True, f"daily at {at}")
+
+
+def _settings(cli: Invocation) -> Finding:
+    from brain_cli.core.doctor import Finding
+
+    file = cli.configuration.file
+    if unknown := config.unknown_names(file):
+        return Finding("settings", False, f"unknown: {', '.join(unknown)}", f"Mend {file}.")
+    return Finding("settings", True, str(file) if file.exists() else "no file")

@@ -1,0 +1,39 @@
+from __future__ import annotations
+
+from brain_cli.cli.invocation import Invocation
+from brain_cli.errors import PassphraseError
+
+
+def encrypt(cli: Invocation) -> None:
+    """Encrypt the store, or change its passphrase.
+
+    A script gives the new passphrase in BRAIN_NEW_PASSPHRASE or, the first time, in
+    BRAIN_PASSPHRASE. A lost passphrase cannot be recovered.
+    """
+    from brain_cli.store.rekey import rekey
+    from brain_cli.system import passphrases
+
+    cli.session.need_own_process()
+    store = cli.open(create=True).store
+    changing = store.encrypted
+    new = cli.session.env.get("BRAIN_NEW_PASSPHRASE")
+    new = new or (None if changing else cli.stored_passphrase()) or _ask_twice(cli)
+    cli.out.progress("Encrypting", 0, None)
+    rekey(store, new)
+    try:
+        passphrases.keep(cli.settings, new)
+    except PassphraseError as error:
+        cli.out.warn(str(error))
+    cli.out.document({"encrypted": True})
+    cli.out.say("The passphrase is changed." if changing else "The store is encrypted.")
+    cli.out.hint("Earlier exports and backups are as they were.")
+
+
+def _ask_twice(cli: Invocation) -> str:
+    if not (new := cli.ask_secret("New passphrase: ")):
+        raise PassphraseError(
+            "No new passphrase was given. Type one at a terminal, or set BRAIN_NEW_PASSPHRASE."
+        )
+    if cli.ask_secret("Once more: ") != new:
+        raise PassphraseError("The two passphrases differ, so nothing was changed.")
+    return new

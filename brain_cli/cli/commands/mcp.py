@@ -1,0 +1,22 @@
+from __future__ import annotations
+
+from dataclasses import replace
+
+from brain_cli.cli.invocation import Invocation
+from brain_cli.cli.options import Scopes
+from brain_cli.model import Caller
+
+
+def mcp(cli: Invocation, scope: Scopes = None) -> None:
+    """Serve the store to agents, over MCP on standard input and output.
+
+    Agents read the scopes that are named, write to the first, and cannot erase.
+    """
+    cli.session.need_own_process()
+    from brain_cli import mcp_server
+
+    cli.open(create=True)
+    around = replace(cli.in_background(), caller=Caller("agent"), warn=cli.out.warn)
+    # The store is open only during a call, so it can be encrypted or restored meanwhile.
+    cli.close()
+    mcp_server.build(cli.settings, around, tuple(scope or [cli.settings.scope])).run("stdio")

@@ -1,0 +1,124 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+from brain_cli.cli import render
+from brain_cli.cli.invocation import Invocation
+from brain_cli.cli.options import Scopes, choice_option, option
+from brain_cli.errors import UsageError
+from brain_cli.model import Caller
+
+if TYPE_CHECKING:
+    from brain_cli.core.sleep.runner import SleepReport
+
+# For each phase: what was done, and to what.
+PHASES = {
+    "sync": ("Synced", "changed file"),
+    "pending": ("Caught up on", "vector or link"),
+    "understand": ("Showed the model", "note"),
+    "integrate": ("Merged", "correction"),
+    "reinforce": ("Learned from", "answer"),
+    "decay": ("Faded", "learned link"),
+    "abstract": ("Wrote or updated", "insight"),
+    "prune": ("Pruned", "unused item"),
+    "check": ("Checked", "question"),
+}
+_INSIGHTS_LISTED = 8
+_SPREAD_BINS = 9
+
+
+def sleep(
+    cli: Invocation,
+    dry_run: Annotated[bool, option("--dry-run", help="Say what it would do; change nothing.")] = False,
+    only: Annotated[list[str] | None, choice_option("--only", PHASES, "Just this phase")] = None,
+    schedule: Annotated[str | None, option("--schedule", help="Run daily, by cron.", metavar="HH:MM")] = None,
+    unschedule: Annotated[bool, option("--unschedule", help="Stop running daily.")] = False,
+    due: Annotated[
+        str | None,
+        option("--due", help="For schedulers: run only if it has not since this time.", metavar="HH:MM"),
+    ] = None,
+    scope: Scopes = None,
+) -> None:
+    """Consolidate what has been learned.
+
+    It syncs folders, merges corrections, learns from feedback, writes insights, prunes, and
+    checks that recall is no worse. `brain undo` takes back a whole sleep.
+
+    \b
+    brain sleep
+    brain sleep --schedule 03:00
+    """
+    from brain_cli import wiring
+    from brain_cli.core import schedule as timing
+    from brain_cli.core.sleep import runner
+
+    if schedule or unschedule:
+        from brain_cli.cli import scheduling
+
+        if (schedule and unschedule) or dry_run or only or due:
+            raise UsageError("--schedule and --unschedule each go alone.")
+        scheduling.change(cli, timing.parse_clock(schedule) if schedule else None, scope or [])
+        return
+    if due:
+        cli.caller = Caller("schedule")
+    ctx = cli.open(create=not dry_run and not due)
+    if due and not (ctx.store.lock and timing.is_due(ctx, timing.parse_clock(due))):
+        return
+    if not dry_run:
+        wiring.model_cache(cli.settings, cli.surroundings()).try_again()
+    report = runner.sleep(ctx, scope or (), only or (), dry_run=dry_run)
+    cli.status = 1 if report.failed else 0
+    for phase in report.phases:
+        if phase.error:
+            cli.out.tell((f"{phase.name} failed: ", "red"), f"{phase.error}.")
+    cli.out.document(report.document())
+    if cli.out.shows_results:
+        _show(cli, report, scope or [])
+
+
+def _show(cli: Invocation, report: SleepReport, scopes: list[str]) -> None:
+    from brain_cli.core import overview
+
+    out, ctx = cli.out, cli.open()
+    busy = [phase for phase in report.phases if phase.changed]
+    if not report.operation:
+        out.say("A sleep now would work on:" if busy else "A sleep now would have nothing to do.")
+        for phase in busy:
+            out.say((f"{phase.name:11}", "dim"), render.count(phase.changed, PHASES[phase.name][1]), indent=2)
+        return
+    seconds = sum(phase.seconds for phase in report.phases)
+    out.say((f"Slept for {seconds:.1f} s.", "bold"), "" if busy or report.failed else " Nothing was new.")
+    for phase in (phase for phase in busy if phase.name != "check"):
+        verb, noun = PHASES[phase.name]
+        out.say(f"{verb} {render.count(phase.changed, noun)}", indent=2)
+    for lesson in report.learned:
+        out.say(lesson, indent=2)
+    _show_check(cli, report)
+    if report.insights:
+        out.say(("New insights", "bold"))
+    fresh = ctx.store.nodes.many(insight.id for insight in report.insights[:_INSIGHTS_LISTED])
+    for insight in fresh.values():
+        render.insight_row(cli, insight, indent=2)
+    if (more := len(report.insights) - _INSIGHTS_LISTED) > 0:
+        out.say((f"… and {more:,} more: brain show insights", "dim"), indent=2)
+    if conflicts := overview.conflicts(ctx, scopes):
+        out.say((f"{render.count(len(conflicts), 'conflict')} to settle: brain show conflicts", "yellow"))
+    if report.usage.calls:
+        out.say((render.usage(report.usage), "dim"))
+
+
+def _show_check(cli: Invocation, report: SleepReport) -> None:
+    from brain_cli.core.overview import learned_factors
+
+    check = report.check
+    if check.questions:
+        verdict = ("kept", "green") if check.kept else ("worse, so the learning was rolled back", "yellow")
+        scores = f"{check.before:.2f} → {check.after:.2f}"
+        cli.out.say(f"Recall on {render.count(check.questions, 'judged question')}: {scores}, ", verdict, indent=2)
+    if factors := learned_factors(cli.open()):
+        low, high = factors[0], factors[-1]
+        bins = [0] * _SPREAD_BINS
+        for factor in factors:
+            bins[round((factor - low) / (high - low or 1) * (_SPREAD_BINS - 1))] += 1
+        spread = f"×{low:.2f} {render.sparkline(bins, 0, max(bins))} ×{high:.2f}" if high > low else f"×{low:.2f}"
+        cli.out.say(f"Weights of {render.count(len(factors), 'learned link')}: {spread}", indent=2)

@@ -1,0 +1,26 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+from brain_cli.cli import render
+from brain_cli.cli.invocation import Invocation
+from brain_cli.cli.options import argument
+
+
+def undo(
+    cli: Invocation,
+    operation: Annotated[str | None, argument("[OPERATION]", "Its id in `brain show log`.")] = None,
+) -> None:
+    """Take back an add, edit, correction, feedback or sleep.
+
+    With no id, your own last one. An undo can itself be undone, by its id.
+    """
+    from brain_cli.core.edit import undo as take_back
+
+    undone = take_back(cli.open(), operation)
+    cli.out.document(undone.done._asdict())
+    size, kind = len(undone.done.changed), undone.target.kind
+    what = f'"{render.gist(undone.first, 36)}"' if undone.first else ""
+    what = render.count(size, "memory") if kind == "sleep" or size > 2 or not what else what
+    cli.out.say(f"Undid {kind} ", (undone.target.id[:6], "cyan"), f": {what}")
+    cli.out.hint(f"`brain undo {undone.done.operation[:6]}` puts it back.")

@@ -1,0 +1,118 @@
+"""One run of a command: its settings, its output, and its store, each made when first needed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, BinaryIO
+
+from brain_cli import config
+from brain_cli.cli.output import Output
+from brain_cli.cli.session import Session
+from brain_cli.model import Caller
+
+if TYPE_CHECKING:
+    from brain_cli.api import Brain
+    from brain_cli.core.context import Context
+    from brain_cli.wiring import Surroundings
+
+
+class Invocation:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.out = Output(session)
+        self.db: str | None = None
+        self.debug = False
+        self.status = 0
+        self.caller = Caller("user", session.terminal)
+        self.keeps_warm = False
+        self._ctx: Context | None = None
+
+    @cached_property
+    def configuration(self) -> config.Configuration:
+        loaded = config.load(self.session.env, self.session.cwd, db=self.db)
+        if not loaded.settings.daemon:
+            self.session.need_own_process()
+        return loaded
+
+    @property
+    def settings(self) -> config.Settings:
+        return self.configuration.settings
+
+    def surroundings(self) -> Surroundings:
+        from brain_cli.wiring import Surroundings
+
+        session, out = self.session, self.out
+        return Surroundings(
+            session.env, self.caller, session.loaded, session.clock, out.progress, out.warn,
+            self._passphrase,
+        )  # fmt: skip
+
+    def open(self, *, create: bool = False) -> Context:
+        """A command that only reads makes no store."""
+        if not self._ctx:
+            from brain_cli import wiring
+
+            self._ctx = wiring.open_context(self.settings, self.surroundings(), create=create)
+            self._ctx.store.before_write = self.session.before_effect
+        return self._ctx
+
+    def brain(self, *, create: bool = False) -> Brain:
+        from brain_cli.api import Brain
+
+        self.keeps_warm = True
+        return Brain._over(self.open(create=create))
+
+    def use_batches(self) -> None:
+        self.caller = Caller("batch")
+        self.out.as_json = True
+
+    def stdin(self) -> BinaryIO:
+        self.session.before_effect()
+        return self.session.stdin
+
+    def short(self, id_: str) -> str:
+        return self.open().store.nodes.short_id(id_)
+
+    def close(self) -> None:
+        self.out.stop_progress()
+        if self._ctx:
+            self._ctx.store.close()
+
+    def ask_secret(self, prompt: str) -> str | None:
+        if not self.session.terminal:
+            return None
+        import getpass
+
+        self.session.need_own_process()
+        self.out.stop_progress()
+        try:
+            return getpass.getpass(prompt, self.session.stderr)
+        except EOFError:
+            return None
+
+    def stored_passphrase(self) -> str | None:
+        from brain_cli.system import passphrases
+
+        may_prompt = self.settings.passphrase_command or self.settings.keyring
+        if may_prompt and self.session.terminal and not self.session.env.get("BRAIN_PASSPHRASE"):
+            self.session.need_own_process()
+        return passphrases.find(self.settings, self.session.env)
+
+    def _passphrase(self) -> str | None:
+        return self.stored_passphrase() or self.ask_secret("Passphrase: ")
+
+    def confirm(self, question: str) -> bool:
+        self.out.raw(f"{question} [y/N] ", self.session.stderr)
+        return self.stdin().readline().strip().lower() in (b"y", b"yes")
+
+    def in_background(self) -> Surroundings:
+        """For work that goes on after the command, with its passphrase and no output."""
+        passphrase = self.open().store.db.passphrase
+        return replace(
+            self.surroundings(),
+            caller=Caller("background"),
+            progress=lambda *_: None,
+            warn=lambda _: None,
+            passphrase=lambda: passphrase,
+        )

@@ -1,0 +1,119 @@
+"""How memories, dates and numbers look to people."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from brain_cli.cli.invocation import Invocation
+from brain_cli.cli.output import Part
+from brain_cli.model import Memory, local_time
+
+if TYPE_CHECKING:
+    from brain_cli.core.results import Hit
+    from brain_cli.llm.protocol import Usage
+
+HOW_TO_BEGIN = 'Nothing is stored here yet. Begin with `brain add "a note"` or `brain add ~/notes`.'
+_BARS = "▁▂▃▄▅▆▇█"
+_PLURALS = {"entity": "entities", "memory": "memories", "profile": "profile facts",
+            "vector or link": "vectors or links"}
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun if number == 1 else _PLURALS.get(noun, noun + 's')}"
+
+
+def day(cli: Invocation, moment: datetime | float) -> str:
+    moment = moment if isinstance(moment, datetime) else local_time(moment)
+    days_ago = (local_time(cli.session.clock()).date() - moment.date()).days
+    return {0: "today", 1: "yesterday"}.get(days_ago, f"{moment.day} {moment:%b %Y}")
+
+
+def timestamp(moment: float | None) -> str | None:
+    return None if moment is None else local_time(moment).isoformat(timespec="seconds")
+
+
+def clip(text: str, width: int) -> str:
+    """One line of at most this many terminal cells."""
+    line = " ".join(text[: max(width, 1) * 20].split())
+    if line.isascii():
+        return line if len(line) <= width else line[: max(width - 1, 0)].rstrip() + "…"
+    from rich.cells import cell_len, set_cell_size
+
+    return line if cell_len(line) <= width else set_cell_size(line, max(width - 1, 0)).rstrip() + "…"
+
+
+def gist(memory: Memory, width: int) -> str:
+    if memory.kind == "episode":
+        return clip(memory.question or "", width)
+    spoken = f"{memory.speaker}: {memory.text}" if memory.speaker else None
+    return clip(spoken or memory.title or memory.text, width)
+
+
+def facts_about(cli: Invocation, memory: Memory) -> list[str]:
+    facts = [memory.kind, day(cli, memory.at)]
+    if memory.origin in ("assistant", "agent"):
+        facts.append(f"by an {memory.origin}")
+    elif memory.origin == "derived" and memory.kind in ("preference", "profile"):
+        facts.append("inferred")
+    if memory.scope != cli.settings.scope:
+        facts.append(f"in {memory.scope}")
+    if memory.superseded_by:
+        facts.append(f"replaced by {cli.short(memory.superseded_by)}")
+    elif memory.status != "current":
+        facts.append(memory.status)
+    return facts
+
+
+def citation(cli: Invocation, hit: Hit, room: int, *, with_words: bool = False) -> list[Part]:
+    memory = hit.memory
+    facts = facts_about(cli, memory) + [f"replaces {cli.short(id_)}" for id_ in hit.replaces[:2]]
+    if hit.outdated_by:
+        facts.append("earlier")
+    is_file = memory.ref and "." in memory.ref and not memory.thread and "#" not in memory.ref
+    name = memory.ref if is_file else memory.speaker or memory.title
+    if with_words and not (is_file or (memory.title and not memory.thread)):
+        name = gist(memory, room)
+    line = f"{cli.short(memory.id)} · {' · '.join(facts)}"
+    if name and room - len(line) > 12:
+        facts.append(clip(name, room - len(line) - 3))
+    return [(cli.short(memory.id), "cyan"), (f" · {' · '.join(facts)}", "dim")]
+
+
+def reasons(cli: Invocation, hit: Hit, indent: int) -> None:
+    for reason in hit.why.reasons:
+        cli.out.say((reason, "dim"), indent=indent)
+
+
+def row(cli: Invocation, memory: Memory, indent: int = 0) -> None:
+    """One memory on one line."""
+    facts = facts_about(cli, memory)
+    tail = "  " + " · ".join(facts[1:] if memory.kind == "note" else facts)
+    words = gist(memory, cli.out.width - indent - len(tail) - 9)
+    cli.out.say((cli.short(memory.id), "cyan"), f"  {words}", (tail, "dim"), indent=indent)
+
+
+def sparkline(values: Sequence[float], low: float, high: float) -> str:
+    steps = (len(_BARS) - 1) / (high - low or 1)
+    return "".join(_BARS[round((value - low) * steps)] for value in values)
+
+
+def insight_row(cli: Invocation, insight: Memory, indent: int = 0) -> None:
+    tail = f"  {count(int(insight.strength), 'time' if insight.question else 'note')}"
+    title = gist(insight, cli.out.width - indent - len(tail) - 9)
+    cli.out.say((cli.short(insight.id), "cyan"), f"  {title}", (tail, "dim"), indent=indent)
+
+
+def labelled(cli: Invocation, label: str, value: str, style: str = "dim", width: int = 10) -> None:
+    """A value beside its label, wrapped under itself."""
+    import textwrap
+
+    lines = textwrap.wrap(value, cli.out.width - width, break_long_words=False, break_on_hyphens=False)
+    for number, line in enumerate(lines or [""]):
+        cli.out.say((f"{'' if number else label:{width}}", style), line, wrap=False)
+
+
+def usage(used: Usage) -> str:
+    cost = "" if used.cost is None else f", ${used.cost:.4f}"
+    return f"Language model: {count(used.calls, 'call')}, {count(used.tokens, 'token')}{cost}"

@@ -1,0 +1,60 @@
+"""`sleep --schedule` and `--unschedule`."""
+
+from __future__ import annotations
+
+import re
+from datetime import time
+
+from brain_cli import config
+from brain_cli.cli.invocation import Invocation
+from brain_cli.core import schedule
+from brain_cli.system import crontab
+
+_PROVIDER_VARIABLE = re.compile(r"\w+_API_(?:KEY|BASE)|AWS_\w*KEY\w*")
+
+
+def change(cli: Invocation, at: time | None, scopes: list[str]) -> None:
+    settings, out = cli.settings, cli.out
+    ctx, table = cli.open(create=at is not None), crontab.Crontab(cli.session.env)
+    variables = {
+        "BRAIN_DAEMON": "0",
+        "BRAIN_CONFIG": str(cli.configuration.file),
+        "BRAIN_CACHE_DIR": str(settings.cache_dir),
+    }
+    flags = [f"--scope={scope}" for scope in scopes]
+    line = crontab.line(at, settings.db, variables, flags) if at else None
+    was_there = table.find(settings.db)
+    if table.program and (line or was_there):
+        cli.session.before_effect()
+        table.replace(settings.db, line)
+    schedule.remember(ctx, at if table.program else None)
+    out.document({"scheduled": schedule.scheduled_for(ctx), "line": line})
+    if not line:
+        out.say("Sleep is no longer scheduled." if was_there else "Sleep was not scheduled.")
+        return
+    if table.program:
+        out.say(f"Sleep is scheduled for {at:%H:%M} each day, or within an hour of waking.")
+    else:
+        cli.status = 1
+        out.tell("This machine has no crontab. Have your scheduler run this line's command hourly:")
+        out.say(line, wrap=False)
+    if lacking := _only_in_this_shell(cli):
+        out.warn(
+            f"Cron will not see {', '.join(lacking)}, set only in this shell. Keep a setting with "
+            "`brain config set`, a key as api_key, and a passphrase through passphrase_command."
+        )
+    if ctx.store.encrypted and not (settings.passphrase_command or settings.keyring):
+        out.warn("The store is encrypted, so cron needs passphrase_command or keyring to be set.")
+
+
+def _only_in_this_shell(cli: Invocation) -> list[str]:
+    env, settings = cli.session.env, cli.settings
+    carried = ("db", "cache_dir", "daemon", "scope")
+    names = [
+        config.variable(name)
+        for name, origin in cli.configuration.origins.items()
+        if origin == "environment" and name not in carried
+    ]
+    if settings.model and not settings.api_key:
+        names += filter(_PROVIDER_VARIABLE.fullmatch, env)
+    return names + ["BRAIN_PASSPHRASE"] * ("BRAIN_PASSPHRASE" in env)

@@ -1,0 +1,134 @@
+"""`show LIST`. Each function is named for its list, and its JSON has one key of that name."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from brain_cli.cli import render
+from brain_cli.cli.invocation import Invocation
+from brain_cli.core import overview
+from brain_cli.core.profile import portrait, strength
+from brain_cli.core.results import memory_document
+from brain_cli.model import SAID_KINDS, Filters
+
+
+def recent(cli: Invocation, filters: Filters, limit: int) -> None:
+    found = cli.open().store.nodes.newest(replace(filters, kinds=filters.kinds or SAID_KINDS), limit)
+    cli.out.document({"recent": [memory_document(memory) for memory in found]})
+    for memory in found:
+        render.row(cli, memory)
+    if not found:
+        cli.out.hint(render.HOW_TO_BEGIN if filters == Filters() else "Nothing matches.")
+
+
+def questions(cli: Invocation, filters: Filters, limit: int) -> None:
+    store, out = cli.open().store, cli.out
+    nodes = store.nodes.newest(replace(filters, kinds=("episode",)), limit)
+    found = [episode for node in nodes if (episode := store.episodes.get(node.id))]
+    names = ("question", "answer", "confidence", "verdict", "tools", "scope")
+    documents = [
+        {"episode": e.id, "at": render.timestamp(e.at), **{n: getattr(e, n) for n in names}}
+        for e in found
+    ]
+    out.document({"questions": documents})
+    for episode in found:
+        outcome = episode.verdict or (None if episode.answer else "no answer")
+        tail = "  " + " · ".join(filter(None, (outcome, render.day(cli, episode.at))))
+        words = render.clip(episode.question, out.width - len(tail) - 9)
+        out.say((cli.short(episode.id), "cyan"), f"  {words}", (tail, "dim"))
+    if not found:
+        out.hint("Nothing has been asked yet.")
+
+
+def profile(cli: Invocation, filters: Filters, limit: int) -> None:
+    ctx, out = cli.open(), cli.out
+    traits, topics = portrait(ctx, filters.scopes or [cli.settings.scope])
+    documents = [
+        memory_document(trait)
+        | {"strength": round(strength(ctx, trait), 2), "evidence": [m.id for m in evidence]}
+        for trait, evidence in traits[:limit]
+    ]
+    out.document({"profile": documents, "topics": topics})
+    for trait, evidence in traits[:limit]:
+        render.row(cli, trait)
+        for memory in evidence[:3]:
+            words = render.gist(memory, out.width - 24)
+            out.say((f'from {cli.short(memory.id)} "{words}"', "dim"), indent=8)
+    if topics:
+        out.say(("Recent topics: ", "dim"), ", ".join(topics))
+    if not traits:
+        out.hint('No profile yet. Try `brain add --kind preference "Keep answers short"`.')
+
+
+def insights(cli: Invocation, filters: Filters, limit: int) -> None:
+    found = cli.open().store.nodes.newest(replace(filters, kinds=("insight",)))
+    found.sort(key=lambda insight: -insight.strength)
+    documents = [memory_document(m) | {"members": int(m.strength)} for m in found[:limit]]
+    cli.out.document({"insights": documents})
+    for insight in found[:limit]:
+        render.insight_row(cli, insight)
+    if len(found) > limit:
+        cli.out.hint(f"… and {len(found) - limit:,} more: brain show insights -n {len(found)}")
+    if not found:
+        cli.out.hint("No insights yet. `brain sleep` writes one for each group of related notes.")
+
+
+def conflicts(cli: Invocation, filters: Filters, limit: int) -> None:
+    found, out = overview.conflicts(cli.open(), filters.scopes)[:limit], cli.out
+    documents = [
+        {"older": memory_document(older), "newer": memory_document(newer), "reason": reason}
+        for older, newer, reason in found
+    ]
+    out.document({"conflicts": documents})
+    for older, newer, reason in found:
+        old, new = cli.short(older.id), cli.short(newer.id)
+        render.row(cli, older)
+        render.row(cli, newer)
+        if reason:
+            out.say((reason, "dim"), indent=2)
+        out.say(("keep the newer  ", "dim"), f"brain edit {new} --replaces {old}", indent=2)
+        out.say(("keep the older  ", "dim"), f"brain edit {old} --replaces {new}", indent=2)
+        out.say(("keep both       ", "dim"), f"brain edit {old} --status current\n", indent=2)
+    if not found:
+        out.hint("No conflicts.")
+
+
+def sources(cli: Invocation, filters: Filters, limit: int) -> None:
+    known, out = cli.open().store.sources, cli.out
+    counts = known.note_counts()
+    found = [s for s in known.all() if not filters.scopes or s.scope in filters.scopes][:limit]
+    documents = [
+        {"name": s.name, "kind": s.kind, "place": s.place, "scope": s.scope,
+         "notes": counts.get(s.name, 0), "synced": render.timestamp(s.synced_at)}
+        for s in found
+    ]  # fmt: skip
+    out.document({"sources": documents})
+    for source in found:
+        facts = [source.kind, render.count(counts.get(source.name, 0), "note")]
+        facts += [f"read {render.day(cli, source.synced_at)}"] if source.synced_at else []
+        out.say((source.name, "cyan"), (f" · {' · '.join(facts)}", "dim"))
+        if source.place:
+            out.say(source.place, ("" if Path(source.place).exists() else " (missing)", "yellow"), indent=2)
+    if not found:
+        out.hint("No sources yet. `brain add ~/notes` makes one.")
+
+
+def log(cli: Invocation, filters: Filters, limit: int) -> None:
+    entries, out = overview.log(cli.open(), limit), cli.out
+    documents = [
+        {"operation": op.id, "kind": op.kind, "at": render.timestamp(op.at),
+         "by": op.caller.channel, "memories": size, "undone_by": op.undone_by}
+        for op, size, _ in entries
+    ]  # fmt: skip
+    out.document({"log": documents})
+    for operation, size, first in entries:
+        by = operation.caller.channel
+        facts = (operation.undone_by and "undone", by != "user" and by, render.day(cli, operation.at))
+        tail = "  " + " · ".join(fact for fact in facts if fact)
+        what = render.count(size, "memory") if size else ""
+        if first and size <= 4 and operation.kind != "sleep":
+            what = render.gist(first, out.width - len(tail) - 19)
+        out.say((operation.id[:6], "cyan"), f"  {operation.kind:9}{what}", (tail, "dim"))
+    if not entries:
+        out.hint("Nothing has been changed yet.")

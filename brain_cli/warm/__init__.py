@@ -1,0 +1,1 @@
+"""The optional background process that keeps the models loaded."""

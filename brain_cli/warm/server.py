@@ -1,0 +1,98 @@
+"""Loads everything once, then forks a worker for each command.
+
+This process never sees a note, a key or a passphrase: only its workers do, and each one exits.
+
+    python -m brain_cli.warm.server ADDRESS STARTING_LOCK [HELD...]
+"""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import os
+import pkgutil
+import select
+import signal
+import socket
+import sys
+from pathlib import Path
+
+import brain_cli
+from brain_cli.cli.app import build
+from brain_cli.encoders.cache import Loaded, load
+from brain_cli.errors import BrainError
+from brain_cli.system import warm_process
+from brain_cli.warm import worker
+
+IDLE_SECONDS = 1_800
+_SECONDS_TO_TAKE_OVER = 10
+_SELDOM_USED = ("brain_cli.__main__", "brain_cli.mcp", "brain_cli.export.", "brain_cli.readers.",
+                "brain_cli.encoders.prepare")  # fmt: skip
+_LIBRARIES = ("rich.console", "rich.text", "rich.progress", "rapidfuzz.distance", "platformdirs",
+              "brain_cli.readers.text", "markdown_it", "filelock")  # fmt: skip
+
+
+def preload(held: list[str]) -> Loaded:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    modules = (module.name for module in pkgutil.walk_packages(brain_cli.__path__, "brain_cli."))
+    for name in (*(name for name in modules if not name.startswith(_SELDOM_USED)), *_LIBRARIES):
+        importlib.import_module(name)
+    worker.rehearse(build())
+    loaded: Loaded = {}
+    for item in held:
+        role, _, place = item.partition(":")
+        with contextlib.suppress(BrainError):
+            if role == warm_process.LANGUAGE_MODEL:
+                importlib.import_module("brain_cli.llm.client").rehearse()
+            elif role == "embedder":
+                loaded["embedder", Path(place)] = load("embedder", Path(place))
+            else:
+                loaded["reranker", Path(place)] = load("reranker", Path(place))
+    # A collection in a worker would otherwise touch, and so copy, every page.
+    gc.freeze()
+    return loaded
+
+
+def serve(address: str, starting: int, held: list[str], idle_seconds: float = IDLE_SECONDS) -> None:
+    loaded = preload(held)
+    if older := warm_process.holder(f"{address}.running"):
+        os.kill(older.pid, signal.SIGTERM)
+    if (lock := warm_process.claim(f"{address}.running", held, _SECONDS_TO_TAKE_OVER)) is None:
+        return
+    path = Path(f"{address}.socket")
+    path.unlink(missing_ok=True)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        with socket.socket(socket.AF_UNIX) as listener:
+            listener.bind(str(path))
+            path.chmod(0o600)
+            listener.listen(64)
+            os.close(starting)
+            sources = worker.source_stamps()
+            while _keep_a_spare(listener, lock, loaded, sources, idle_seconds):
+                pass
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def _keep_a_spare(
+    listener: socket.socket, lock: int, loaded: Loaded, sources: worker.Stamps, idle_seconds: float
+) -> bool:
+    """Fork ahead of the command. Returns whether the spare was put to work."""
+    ours, theirs = socket.socketpair()
+    if os.fork() == 0:
+        try:
+            os.close(lock)
+            ours.close()
+            worker.work(listener, theirs, loaded, sources)
+        finally:
+            os._exit(0)
+    theirs.close()
+    with ours:
+        return bool(select.select([ours], [], [], idle_seconds)[0] and ours.recv(1))
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1], int(sys.argv[2]), sys.argv[3:])
