@@ -24,6 +24,11 @@ _BREADTH = (
     r"|(?:i|my notes) (?:been |mostly |usually )?(?:writ(?:e|ten|ing)|think(?:ing)?) about"
     r"|are my notes about)\b"
 )
+_WHEN = r"^\W*when\b|\bhow long\b|\b(?:what|which) (?:date|day|month|year)\b"
+_TIME = (
+    r"\b(?:yesterday|tomorrow|last|next|ago|since|recently|years?|months?|week(?:end)?s?"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d)\b"
+)
 _FILLER_TEXT = """no nope wrong actually incorrect sorry correction yes right mean meant thats now
 instead really"""
 _FILLER = frozenset(map(terms.stem, _FILLER_TEXT.split()))
@@ -39,6 +44,14 @@ def adds_to_answer(text: str) -> bool:
 
 def denies(text: str) -> bool:
     return bool(re.search(_DENIAL, text, re.IGNORECASE))
+
+
+def asks_when(question: str) -> bool:
+    return bool(re.search(_WHEN, question, re.IGNORECASE))
+
+
+def tells_when(text: str) -> bool:
+    return bool(re.search(_TIME, text, re.IGNORECASE))
 
 
 def without_breadth(question: str) -> str:

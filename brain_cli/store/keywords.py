@@ -74,8 +74,19 @@ class Keywords:
         rows = self._db.rows(f"{_SELECT} WHERE node IN {EACH} ORDER BY id", [each(nodes)])
         return [Passage(*row) for row in rows]
 
-    def passage_ids(self, nodes: Iterable[str]) -> list[int]:
-        return self._db.column(f"SELECT id FROM passages WHERE node IN {EACH}", [each(nodes)])
+    def passage_ids(self, nodes: Iterable[str]) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        sql = f"SELECT node, id FROM passages WHERE node IN {EACH}"
+        for node, id_ in self._db.rows(sql, [each(nodes)]):
+            found.setdefault(node, []).append(id_)
+        return found
+
+    def of_thread(self, source: str | None, thread: str, limit: int) -> list[int]:
+        return self._db.column(
+            "SELECT p.id FROM nodes n INDEXED BY nodes_by_thread CROSS JOIN passages p "
+            "ON p.node = n.id WHERE thread = ? AND source IS ? LIMIT ?",
+            [thread, source, limit],
+        )
 
     def owners(self, passages: Iterable[int], within: Reach) -> dict[int, str]:
         """The memory that each passage counts for, if the filters allow it."""

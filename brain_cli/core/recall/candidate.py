@@ -49,6 +49,11 @@ class Candidate:
         return self.memory.id
 
     @property
+    def match(self) -> float:
+        """How well its own words match, from 0 to 1."""
+        return max(self.signals["keywords"] + self.signals["meaning"], 0.0) / 2
+
+    @property
     def text(self) -> str:
         """The passage, less whatever has been corrected."""
         text = self.passage.text

@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from brain_cli.core.context import Context
-from brain_cli.core.recall import lessons, rerank, weights
+from brain_cli.core.recall import graph, lessons, rerank, weights
 from brain_cli.core.recall.candidate import Candidate, ranked
 from brain_cli.core.recall.currency import Currency
 from brain_cli.core.recall.pool import Pool
 from brain_cli.core.recall.query import Query, read_query
-from brain_cli.core.recall.walk import Walker
 from brain_cli.model import Filters
 from brain_cli.store.filters import Reach
 
 if TYPE_CHECKING:
     from brain_cli.encoders.protocols import Reranker
 
-_MOST_REACHED = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +50,9 @@ def recall(ctx: Context, request: Request) -> Recalled:
     reranker = rerank.load(ctx)
     query = read_query(ctx, request.text, (request.as_of or ctx.now()).date(), reranker)
     pool = Pool(ctx, query, Reach(request.filters, as_of, request.history), request.limit)
-    walker = Walker(store, query)
     taught = lessons.lessons(ctx, query, request.filters.scopes, request.unlearn, as_of)
     pool.admit_nodes(id_ for id_, lesson in taught.items() if lesson.value > 0)
-    _walk(pool, walker, query, weighting)
+    graph.add_signals(store, query, pool, weighting)
     _apply_lessons(ctx, pool, taught, request.unlearn)
     if reranker:
         rerank.rerank(reranker, query, ranked(pool.candidates.values(), weighting))
@@ -65,29 +61,6 @@ def recall(ctx: Context, request: Request) -> Recalled:
     hits = currency.resolve(best, history=request.history)[: request.limit]
     currency.annotate(hits)
     return Recalled(query, hits, list(pool.candidates.values()), weighting, reranker)
-
-
-def _walk(pool: Pool, walker: Walker, query: Query, weighting: Mapping[str, float]) -> None:
-    seeds = [c for c in ranked(pool.candidates.values(), weighting) if c.memory.kind != "insight"]
-    arrivals = walker.walk(seeds, {c.id: c.score for c in seeds})
-    pool.admit_nodes(sorted(arrivals, key=lambda id_: -arrivals[id_].strongest)[:_MOST_REACHED])
-    threads: dict[tuple[str | None, str], float] = {}
-    for seed in seeds:
-        if seed.memory.thread:
-            threads.setdefault((seed.memory.source, seed.memory.thread), math.exp(0.4 * (seed.score - seeds[0].score)))
-    for candidate in pool.candidates.values():
-        memory = candidate.memory
-        candidate.signals["thread"] = threads.get((memory.source, memory.thread or ""), 0.0)
-        if arrival := arrivals.get(candidate.id):
-            candidate.signals |= {k: min(v, 1.5) for k, v in arrival.mass.items()}
-            candidate.path = arrival.path
-            candidate.signals["bridge"] = max(
-                (
-                    math.sqrt(mass) * query.weight(candidate.matched - pool.candidates[seed].matched) / max(1 - query.weight(pool.candidates[seed].matched), 0.2)
-                    for seed, mass in arrival.by_seed.items()
-                ),
-                default=0.0,
-            )
 
 
 def _apply_lessons(

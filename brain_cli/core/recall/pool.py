@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import math
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from brain_cli.core.context import Context
+from brain_cli.core.recall import direct
 from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.query import Query
-from brain_cli.language import dates, names, terms
+from brain_cli.language import terms
 from brain_cli.model import Memory, Passage
 from brain_cli.store.filters import Reach
 
@@ -19,8 +18,6 @@ _PER_RETRIEVER = 60
 _KEYWORD_SCORES = 300
 _PER_PERIOD = 20
 _OVERVIEWS = 8
-_DAYS_TO_WRITE_IT_DOWN = 10
-_INSIGHT_WHEN_BROAD, _INSIGHT_OTHERWISE = 2.0, -2.0
 
 
 class Pool:
@@ -79,7 +76,8 @@ class Pool:
     def admit_nodes(self, ids: Iterable[str]) -> None:
         """Bring in memories that were reached some other way, if the filters allow them."""
         new = [id_ for id_ in ids if id_ not in self.candidates]
-        self._admit(self._store.keywords.passage_ids(new))
+        if found := self._store.keywords.passage_ids(new):
+            self._admit([id_ for ids in found.values() for id_ in ids])
 
     def _admit(self, ids: list[int]) -> None:
         store, query = self._store, self._query
@@ -97,9 +95,14 @@ class Pool:
         for term in query.search_terms() if passages else ():
             for id_ in store.keywords.holders(term, passages):
                 matched[id_].add(term)
-        for owner, id_ in best.items():
-            if owner in memories and id_ in passages:
-                self.candidates[owner] = self._measure(memories[owner], passages[id_], matched[id_])
+        new = {
+            owner: self._measure(memories[owner], passages[id_], matched[id_])
+            for owner, id_ in best.items()
+            if owner in memories and id_ in passages
+        }
+        self.candidates |= new
+        direct.add_wholes(store, query, new.values())
+        direct.add_speakers(self.candidates.values(), self._asked)
 
     def _keywords(self, passage: int) -> float:
         return self._bm25.get(passage, 0.0) / self._best_bm25
@@ -113,45 +116,10 @@ class Pool:
 
     def _measure(self, memory: Memory, passage: Passage, matched: set[str]) -> Candidate:
         query = self._query
-        signals = {
-            "keywords": self._keywords(passage.id),
-            "meaning": self._meaning(passage.id),
-            "coverage": query.weight(matched),
-            "title": self._title(memory),
-            "speaker": float(bool(memory.speaker) and self._is_asked(memory.speaker or "")),
-            "date": self._date(memory, passage),
-            "secondhand": float(memory.origin == "assistant"),
-            "length": min(math.log1p(len(passage.text) / 40) / 2, 1.0) if memory.thread else 0.0,
-            "asks": float(bool(memory.thread) and passage.text.rstrip().endswith("?")),
-            "timed": float(query.text.lower().startswith(("when", "how long", "what year", "which month")) and bool(re.search(r"\b(yesterday|last|ago|next|tomorrow|since|recently|years?|months?|week(end)?s?)\b", passage.text, re.I))),
-            "opens": float(bool(memory.thread)) * min(len(re.findall(r"\b(I|my|me|we|our)\b", passage.text, re.I)), 3) / 3,
-        }
-        if memory.kind == "insight":
-            signals["insight"] = _INSIGHT_WHEN_BROAD if query.broad else _INSIGHT_OTHERWISE
+        signals = {"keywords": self._keywords(passage.id), "meaning": self._meaning(passage.id)}
         candidate = Candidate(memory, passage, signals, matched=matched)
+        direct.add_signals(query, candidate, self._asked)
         if query.embedding and passage.id in self._cosines:
             calibration = query.embedding.embedder.calibration
             candidate.relevance = calibration.relevance(self._cosines[passage.id])
         return candidate
-
-    def _is_asked(self, name: str) -> bool:
-        return f" {terms.phrase(name)} " in self._asked
-
-    def _title(self, memory: Memory) -> float:
-        """How much of the question is this memory's title, if it names all of it."""
-        titles = [] if memory.thread else filter(None, (memory.title, *memory.aliases))
-        phrases = (names.title_phrase(title) for title in titles)
-        named = (set(phrase.split()) for phrase in phrases if f" {phrase} " in self._asked)
-        return math.sqrt(max(map(self._query.weight, named), default=0.0))
-
-    def _date(self, memory: Memory, passage: Passage) -> float:
-        if not (period := self._query.period):
-            return 0.0
-        day = memory.at.date()
-        late = period.days_to(day, day)
-        if late == 0:
-            return 1.0
-        for mention in dates.periods(passage.text, day) if abs(late) < 400 else ():
-            if mention.relative and not period.days_to(mention.first, mention.last):
-                return 1.0
-        return max(0.0, 0.8 * (1 - late / _DAYS_TO_WRITE_IT_DOWN)) if late > 0 else 0.0

@@ -36,6 +36,7 @@ class Query:
     respelled: Mapping[str, str]
     period: dates.Period | None
     broad: bool
+    asks_when: bool
     embedding: embedding.Embedding | None
     vector: Vectors | None
 
@@ -90,6 +91,7 @@ def read_query(ctx: Context, text: str, today: date, reranker: Reranker | None) 
         respelled=respelled,
         period=period,
         broad=broad,
+        asks_when=cues.asks_when(text),
         embedding=vectors,
         vector=vector,
     )

@@ -49,4 +49,5 @@ def rerank(reranker: Reranker, query: Query, ranked: Sequence[Candidate]) -> Non
         texts.append(text)
     for candidate, logit in zip(ranked, reranker.score(query.text, texts), strict=False):
         candidate.logit = logit
+        candidate.signals["read"] = 1.0
         candidate.signals["rerank"] = max(logit - _LOWEST_LOGIT, 0.0) / _LOGIT_RANGE

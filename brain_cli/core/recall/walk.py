@@ -1,14 +1,14 @@
 """A weighted random walk with restart, from the best candidates.
 
-It is personalised PageRank cut off after two steps, with edges fetched as the walk reaches
-them, so its cost does not depend on the size of the graph.
+This is personalised PageRank cut short: a walk goes one note away (through an entity if need
+be), or two turns along a thread, and then restarts. Edges are fetched as it reaches them, so
+its cost does not depend on the size of the graph. Longer walks measured worse.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from brain_cli.core.capture.mentions import HUB_SIZE
@@ -18,119 +18,74 @@ from brain_cli.language import terms
 from brain_cli.model import Edge, EdgeType
 from brain_cli.store.store import Store
 
-_WALKED: tuple[EdgeType, ...] = (
-    "next", "mentions", "links", "similar", "supports", "causes", "part_of", "related",
-)  # fmt: skip
-_SEEDS = 8
-_THREAD_SEEDS = 30
+_SEEDS, _THREAD_SEEDS = 8, 30
 _SHARPNESS = 0.7
-_CARRY_ON = 0.5
-_SECOND_STEP_WIDTH = 8
 _MOST_EDGES = 30
 _NAMED_IN_QUESTION = 0.15
+# The chance of taking an edge, along it and against it, before its own weight.
+_CHANCES: dict[EdgeType, tuple[float, float]] = {
+    "mentions": (1.0, 0.0), "links": (0.5, 0.2), "similar": (0.1, 0.1), "related": (0.2, 0.2),
+    "supports": (0.4, 0.4), "causes": (0.5, 0.5), "part_of": (0.5, 0.4),
+}  # fmt: skip
+# For one turn away and for two. Two turns on, the same speaker is often still on the subject.
+_ONWARD, _BACK = (0.3, 1.0), (0.9, 0.4)
 
 
-class Move(NamedTuple):
-    end: str
-    way: str
-    chance: float
-    steps: tuple[Step, ...]
+class Arrival(NamedTuple):
+    seed: Candidate
+    mass: float
+    path: tuple[Step, ...]
 
-
-@dataclass(slots=True)
-class Arrival:
-    mass: dict[str, float] = field(default_factory=dict)
-    strongest: float = 0.0
-    path: tuple[Step, ...] = ()
-    by_seed: dict[str, float] = field(default_factory=dict)
-
-
-class Walker:
-    def __init__(self, store: Store, query: Query) -> None:
-        self._store = store
-        self._query = query
-        self._moves: dict[str, list[Move]] = {}
-        self._turns: dict[str, list[Move]] = {}
-
-    def walk(self, ranked: Sequence[Candidate], scores: Mapping[str, float]) -> dict[str, Arrival]:
-        arrivals: dict[str, Arrival] = {}
-        if not ranked:
-            return arrivals
-        top = scores[ranked[0].id]
-        for rank, c in enumerate(ranked[:_THREAD_SEEDS]):
-            if c.memory.thread:
-                mass = math.exp(0.4 * (scores[c.id] - top))
-                for m in self._along(c.id):
-                    self._arrive(arrivals, c.id, m, mass * m.chance, m.steps)
-                    for m2 in self._along(m.end):
-                        if m2.way == m.way:
-                            self._arrive(arrivals, c.id, m2._replace(way=m.way + "2"), mass * m.chance * m2.chance, m.steps + m2.steps)
-        reached = []
-        for c in ranked[:_SEEDS]:
-            mass = math.exp(_SHARPNESS * (scores[c.id] - top))
-            best: dict[tuple[str, str], Move] = {}
-            for m in self._from(c.id):
-                if (m.end, m.way) not in best or best[m.end, m.way].chance < m.chance:
-                    best[m.end, m.way] = m
-            for m in best.values():
-                self._arrive(arrivals, c.id, m, mass * m.chance, m.steps)
-                if m.way != "similar":
-                    reached.append((mass * m.chance, c.id, m))
-        reached.sort(key=lambda r: -r[0])
-        for mass, seed, m in reached[:_SECOND_STEP_WIDTH]:
-            for m2 in self._from(m.end):
-                if m2.end != seed and m2.way != "similar" and m2.steps[0].edge.dst != m.steps[0].edge.dst:
-                    self._arrive(arrivals, seed, m2._replace(way="far"), mass * m2.chance * _CARRY_ON, m.steps + m2.steps)
-        return arrivals
-
-    def _arrive(self, arrivals: dict[str, Arrival], seed: str, move: Move, mass: float, path: tuple[Step, ...]) -> None:
-        arrival = arrivals.setdefault(move.end, Arrival())
-        arrival.mass[move.way] = arrival.mass.get(move.way, 0.0) + mass
-        if move.way in ("titled", "titling", "entity", "links"):
-            arrival.by_seed[seed] = max(arrival.by_seed.get(seed, 0.0), mass)
-        if mass > arrival.strongest:
-            arrival.strongest, arrival.path = mass, path
-
-    def _along(self, id_: str) -> list[Move]:
-        if id_ not in self._turns:
-            self._turns[id_] = [
-                Move(Step(id_, e).end, "after" if e.src == id_ else "before", _strength(e), (Step(id_, e),))
-                for e in self._store.edges.around(id_, ["next"], 2)
-            ]
-        return self._turns[id_]
-
-    def _from(self, id_: str) -> list[Move]:
-        if id_ not in self._moves:
-            self._moves[id_] = list(self._read_moves(id_))
-        return self._moves[id_]
-
-    def _read_moves(self, id_: str) -> Iterator[Move]:
-        store = self._store
-        edges = store.edges.around(id_, _WALKED[1:], _MOST_EDGES)
-        mentioned = store.nodes.many(e.dst for e in edges if e.type == "mentions" and e.src == id_)
-        incoming = sum(e.type == "mentions" and e.dst == id_ for e in edges)
-        for edge in edges:
-            step = Step(id_, edge)
-            other = mentioned.get(step.end)
-            if other and other.kind == "entity":
-                yield from self._through_entity(step, other.text)
-            elif edge.type == "mentions" and edge.src == id_:
-                fans = len(store.edges.around(edge.dst, ["mentions"], _MOST_EDGES)) if False else 1
-                yield Move(step.end, "titled", _strength(edge) / fans, (step,))
-            elif edge.type == "mentions":
-                yield Move(step.end, "titling", _strength(edge) / math.sqrt(incoming), (step,))
-            else:
-                yield Move(step.end, "similar" if edge.type == "similar" else "links", _strength(edge), (step,))
-
-    def _through_entity(self, first: Step, name: str) -> Iterator[Move]:
-        edges = self._store.edges.around(first.end, ["mentions"], HUB_SIZE * 2)
-        chance = _strength(first.edge) / math.sqrt(max(len(edges) - 1, 1))
-        if set(terms.key_terms(name)) <= self._query.rarity.keys():
-            chance *= _NAMED_IN_QUESTION
-        for edge in edges if len(edges) < HUB_SIZE * 2 else ():
-            if edge.src != first.start:
-                yield Move(edge.src, "entity", chance * _strength(edge), (first, Step(first.end, edge)))
+    @property
+    def end(self) -> str:
+        return self.path[-1].end
 
 
 def _strength(edge: Edge) -> float:
     return edge.weight * math.exp(edge.learned)
+
+
+def along_threads(store: Store, ranked: Sequence[Candidate]) -> Iterator[Arrival]:
+    """A turn lends its own match. Who spoke it, and when, say nothing of its neighbours."""
+    seeds = {seed.id: seed for seed in ranked[:_THREAD_SEEDS] if seed.memory.thread}
+    for fetch, chances in ((store.edges.leaving, _ONWARD), (store.edges.entering, _BACK)):
+        walks = [(seed, seed.id, seed.match, ()) for seed in seeds.values()]
+        for chance in chances:
+            edges = fetch({at for _, at, _, _ in walks}, ["next"]) if walks else []
+            steps = {e.src if chances is _ONWARD else e.dst: e for e in edges}
+            walks = [
+                (seed, step.end, mass * _strength(step.edge), (*path, step))
+                for seed, at, mass, path in walks
+                if at in steps
+                for step in [Step(at, steps[at])]
+            ]
+            yield from (Arrival(seed, mass * chance, path) for seed, _, mass, path in walks)
+
+
+def across_links(store: Store, query: Query, ranked: Sequence[Candidate]) -> Iterator[Arrival]:
+    for seed in ranked[:_SEEDS]:
+        mass = math.exp(_SHARPNESS * (seed.score - ranked[0].score))
+        edges = store.edges.around(seed.id, tuple(_CHANCES), _MOST_EDGES)
+        named = store.nodes.many(e.dst for e in edges if e.type == "mentions" and e.src == seed.id)
+        said = f" {terms.phrase(seed.passage.text)} "
+        for edge in edges:
+            step = Step(seed.id, edge)
+            chance = _CHANCES[edge.type][edge.src != seed.id] * _strength(edge)
+            if (other := named.get(step.end)) and other.kind == "entity":
+                # A name elsewhere in a long note has nothing to do with this question.
+                if f" {terms.phrase(other.text)} " in said:
+                    yield from _through(store, query, Arrival(seed, mass * chance, (step,)), other.text)
+            elif chance:
+                yield Arrival(seed, mass * chance, (step,))
+
+
+def _through(store: Store, query: Query, at_entity: Arrival, name: str) -> Iterator[Arrival]:
+    """The more notes share a name, the less each gets, and a hub passes on nothing."""
+    seed, mass, path = at_entity
+    edges = store.edges.around(at_entity.end, ["mentions"], HUB_SIZE * 2)
+    mass /= math.sqrt(max(len(edges) - 1, 1))
+    if set(terms.key_terms(name)) <= query.rarity.keys():
+        mass *= _NAMED_IN_QUESTION
+    for edge in edges if len(edges) < HUB_SIZE * 2 else ():
+        if edge.src != seed.id:
+            yield Arrival(seed, mass * _strength(edge), (*path, Step(at_entity.end, edge)))
