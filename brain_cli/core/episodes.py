@@ -7,6 +7,7 @@ from dataclasses import replace
 from brain_cli.core import embedding, revise
 from brain_cli.core.capture.notes import Outcome
 from brain_cli.core.context import Context
+from brain_cli.core.recall.query import without_speakers
 from brain_cli.errors import NotFoundError, UsageError
 from brain_cli.model import (
     DAY,
@@ -79,7 +80,8 @@ def embed_questions(ctx: Context, vectors: embedding.Embedding) -> int:
     space = vectors.space or embedding.open_space(ctx, vectors.embedder)
     lacking = ctx.store.episodes.lacking_vectors(space.id)
     for batch in embedding.batches(lacking, 64):
-        found = {episode.id: vectors.embedder.embed_query(episode.question) for episode in batch}
+        asked = {episode.id: without_speakers(ctx, episode.question)[1] for episode in batch}
+        found = {id_: vectors.embedder.embed_query(question) for id_, question in asked.items()}
         with ctx.store.write():
             for id_, vector in found.items():
                 ctx.store.episodes.put_vector(id_, space.id, vector)

@@ -81,12 +81,10 @@ class Keywords:
             found.setdefault(node, []).append(id_)
         return found
 
-    def of_thread(self, source: str | None, thread: str, limit: int) -> list[int]:
-        return self._db.column(
-            "SELECT p.id FROM nodes n INDEXED BY nodes_by_thread CROSS JOIN passages p "
-            "ON p.node = n.id WHERE thread = ? AND source IS ? LIMIT ?",
-            [thread, source, limit],
-        )
+    def threads(self, passages: Iterable[int]) -> dict[int, tuple[str | None, str | None]]:
+        """The source and the thread that each passage is in."""
+        sql = f"SELECT p.id, source, thread FROM passages p CROSS JOIN nodes n ON n.id = p.node WHERE p.id IN {EACH}"
+        return {id_: (source, thread) for id_, source, thread in self._db.rows(sql, [each(passages)])}
 
     def owners(self, passages: Iterable[int], within: Reach) -> dict[int, str]:
         """The memory that each passage counts for, if the filters allow it."""

@@ -7,8 +7,8 @@ from typing import Literal
 
 from brain_cli.store.connection import EACH, Connection, each
 
-Role = Literal["title", "entity", "file", "wanted"]
-"""A note's title or alias, an entity's name, what a link calls a note, or a link's target."""
+Role = Literal["title", "entity", "file", "wanted", "speaker"]
+"""`file` is what a link may call a note, and `wanted` is the target of one of its own links."""
 
 
 class Names:
@@ -29,6 +29,15 @@ class Names:
             "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM names "
             "WHERE name = value AND scope = ? AND role IN ('title', 'entity'))",
             [each(names), scope],
+        )
+
+    def speakers(self, names: Iterable[str]) -> set[str]:
+        return set(
+            self._db.column(
+                "SELECT value FROM json_each(?) WHERE EXISTS "
+                "(SELECT 1 FROM names WHERE name = value AND role = 'speaker')",
+                [each(names)],
+            )
         )
 
     def bearers(self, name: str, scope: str, role: Role, limit: int = -1) -> list[str]:

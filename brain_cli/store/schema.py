@@ -89,7 +89,7 @@ CREATE TABLE question_vectors (
 ) STRICT, WITHOUT ROWID;
 CREATE TABLE names (
     name TEXT NOT NULL, scope TEXT NOT NULL, role TEXT NOT NULL, node TEXT NOT NULL,
-    PRIMARY KEY (name, scope, role, node)
+    PRIMARY KEY (name, role, scope, node)
 ) STRICT, WITHOUT ROWID;
 CREATE UNIQUE INDEX nodes_by_ref ON nodes (source, ref) WHERE source IS NOT NULL;
 CREATE INDEX nodes_by_digest ON nodes (digest);

@@ -6,14 +6,19 @@ import posixpath
 import unicodedata
 
 from brain_cli import readers
+from brain_cli.language import terms
 from brain_cli.model import Edge, Memory
 from brain_cli.store.store import Store
 
 _MOST_LINKS = 200
 _MOST_NAMESAKES = 20
+# These are ordinary words in a question, not somebody's name.
+_ROLES = frozenset({"user", "human", "assistant", "system", "tool", "ai", "bot"})
 
 
 def link_thread(store: Store, turn: Memory) -> None:
+    if turn.speaker and not set(terms.words(turn.speaker)) <= _ROLES | terms.STOP_WORDS:
+        store.names.add(turn.id, turn.scope, "speaker", [terms.phrase(turn.speaker)])
     if turn.thread:
         before, after = store.nodes.thread_neighbours(turn)
         if before and after:

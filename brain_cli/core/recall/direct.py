@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable
 
 from brain_cli.core.recall.candidate import Candidate
@@ -13,7 +14,9 @@ from brain_cli.store.store import Store
 _DAYS_TO_WRITE_IT_DOWN = 10
 _FURTHEST_MENTION_DAYS = 400
 _NAMED_SECOND = 0.4
-_LONGEST_WHOLE = 200
+_TURNS_AROUND = 3
+# One that ends a clause is more often a greeting than news.
+_NAME_IN_MID_SENTENCE = re.compile(r"\b[a-z]+ [\"“]?[A-Z]\w+\b(?![!,?])")
 _INSIGHT_WHEN_BROAD, _INSIGHT_OTHERWISE = 2.0, -2.0
 
 
@@ -28,38 +31,44 @@ def add_signals(query: Query, hit: Candidate, asked: str) -> None:
     }
     if memory.thread:
         hit.signals["substance"] = min(math.log1p(len(text) / 40) / 2, 1.0) - 0.7 * text.endswith("?")
+        hit.signals["names"] = min(len(_NAME_IN_MID_SENTENCE.findall(text)), 2) / 2
+    if memory.speaker:
+        hit.signals["speaker"] = _speaker(query, memory.speaker)
     if memory.kind == "insight":
         hit.signals["insight"] = _INSIGHT_WHEN_BROAD if query.broad else _INSIGHT_OTHERWISE
 
 
-def add_speakers(hits: Iterable[Candidate], asked: str) -> None:
-    """Of two people in a question, the first is usually the one who said it."""
-    hits = [hit for hit in hits if hit.memory.speaker]
-    places = {s: asked.find(f" {terms.phrase(s or '')} ") for s in {h.memory.speaker for h in hits}}
-    first = min((place for place in places.values() if place >= 0), default=None)
-    for hit in hits:
-        place = places[hit.memory.speaker]
-        hit.signals["speaker"] = 1.0 if place == first else _NAMED_SECOND * (place >= 0)
-
-
 def add_wholes(store: Store, query: Query, hits: Iterable[Candidate]) -> None:
-    """A half-remembered question's words are spread over a note, or over a conversation."""
+    """A half-remembered question's words are spread over a note, or over a few turns."""
     hits = list(hits)
-    of_notes = store.keywords.passage_ids(hit.id for hit in hits if not hit.memory.thread)
-    threads = {(hit.memory.source, hit.memory.thread) for hit in hits if hit.memory.thread}
-    of_threads = {key: store.keywords.of_thread(*key, _LONGEST_WHOLE) for key in threads}
-    everything = [id_ for ids in (*of_notes.values(), *of_threads.values()) for id_ in ids]
+    parts = store.keywords.passage_ids(hit.id for hit in hits if not hit.memory.thread)
+    # Turns that were stored one after another have neighbouring passage ids.
+    around = {
+        hit.id: range(hit.passage.id - _TURNS_AROUND, hit.passage.id + _TURNS_AROUND + 1)
+        for hit in hits
+        if hit.memory.thread
+    }
+    threads = store.keywords.threads({id_ for ids in around.values() for id_ in ids})
+    for hit in (hit for hit in hits if hit.id in around):
+        thread = (hit.memory.source, hit.memory.thread)
+        parts[hit.id] = [id_ for id_ in around[hit.id] if threads.get(id_) == thread]
+    everything = {id_ for ids in parts.values() for id_ in ids}
     holders = {term: set(store.keywords.holders(term, everything)) for term in query.search_terms()}
     for hit in hits:
-        memory = hit.memory
-        parts = of_threads.get((memory.source, memory.thread)) or of_notes.get(hit.id, [])
-        if memory.thread and len(parts) >= _LONGEST_WHOLE:
-            parts = []
-        found = {term for term, ids in holders.items() if not ids.isdisjoint(parts)}
+        own = parts.get(hit.id, [])
+        found = {term for term, ids in holders.items() if not ids.isdisjoint(own)}
         hit.signals["whole"] = query.weight(found | hit.matched)
-        if not memory.thread:
+        if hit.memory.thread:
+            hit.signals["opening"] = 1 - sum(id_ < hit.passage.id for id_ in own) / _TURNS_AROUND
+        else:
             # A long note has more chances to match anything.
-            hit.signals["length"] = math.log(max(len(parts), 1)) / 3
+            hit.signals["length"] = math.log(max(len(own), 1)) / 3
+
+
+def _speaker(query: Query, speaker: str) -> float:
+    """Of two people in a question, the first is usually the one who said it."""
+    named = [terms.phrase(speaker) == other for other in query.speakers]
+    return 1.0 if any(named[:1]) else _NAMED_SECOND * any(named)
 
 
 def _title(query: Query, hit: Candidate, asked: str) -> float:

@@ -12,7 +12,6 @@ from brain_cli.core.recall.query import Query
 from brain_cli.store.store import Store
 
 _MOST_REACHED = 100
-_THREAD_SHARPNESS = 0.4
 _LEAST_LEFT_TO_FIND = 0.2
 _REPEAT_DISCOUNT = 0.95
 _WORTH_A_PATH = 0.3
@@ -24,7 +23,6 @@ def add_signals(store: Store, query: Query, pool: Pool, weights: Mapping[str, fl
     links = list(walk.across_links(store, query, seeds))
     arrivals = sorted([*turns, *links], key=lambda arrival: -arrival.mass)
     pool.admit_nodes(list(dict.fromkeys(arrival.end for arrival in arrivals))[:_MOST_REACHED])
-    _add_thread_signal(pool, seeds)
     strongest: dict[str, float] = {}
     for arrival in arrivals:
         if not (hit := pool.candidates.get(arrival.end)):
@@ -37,16 +35,6 @@ def add_signals(store: Store, query: Query, pool: Pool, weights: Mapping[str, fl
         gain = sum(weights[name] * value for name, value in found.items())
         if gain > strongest.get(hit.id, _WORTH_A_PATH):
             strongest[hit.id], hit.path = gain, arrival.path
-
-
-def _add_thread_signal(pool: Pool, seeds: list[Candidate]) -> None:
-    best: dict[tuple[str | None, str | None], float] = {}
-    for seed in seeds:
-        closeness = math.exp(_THREAD_SHARPNESS * (seed.score - seeds[0].score))
-        best.setdefault((seed.memory.source, seed.memory.thread), closeness)
-    for hit in pool.candidates.values():
-        if hit.memory.thread:
-            hit.signals["thread"] = best.get((hit.memory.source, hit.memory.thread), 0.0)
 
 
 def _turn_signals(query: Query, arrival: walk.Arrival, hit: Candidate) -> dict[str, float]:

@@ -102,7 +102,6 @@ class Pool:
         }
         self.candidates |= new
         direct.add_wholes(store, query, new.values())
-        direct.add_speakers(self.candidates.values(), self._asked)
 
     def _keywords(self, passage: int) -> float:
         return self._bm25.get(passage, 0.0) / self._best_bm25

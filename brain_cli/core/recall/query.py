@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 MAX_QUESTION_CHARS = 20_000
 _MOST_TERMS = 48
+_CHARS_FOR_NAMES = 500
+_LONGEST_SPEAKER = 3
 _MOST_MATCHES = 6_000
 _SHORTEST_TYPO = 5
 _WIDE_TYPO_SEARCH_UP_TO = 30_000
@@ -33,6 +36,8 @@ class Query:
     frequency: Mapping[str, int]
     names: frozenset[str]
     """The terms that were written as names."""
+    speakers: tuple[str, ...]
+    """The known speakers that it names, in order."""
     respelled: Mapping[str, str]
     period: dates.Period | None
     broad: bool
@@ -82,12 +87,14 @@ def read_query(ctx: Context, text: str, today: date, reranker: Reranker | None) 
         if unknown and (meant := _respell(ctx, word, size, reranker)):
             del frequency[term]
             respelled[word], frequency[meant] = meant, keywords.frequency(meant)
-    vectors, vector = _embed(ctx, text)
+    speakers, unspoken = without_speakers(ctx, text)
+    vectors, vector = _embed(ctx, unspoken)
     return Query(
         text=text,
         rarity={t: math.log((size + _IMAGINED_PASSAGES) / (n + 1)) for t, n in frequency.items()},
         frequency=frequency,
         names=frozenset(names.name_terms(text) & frequency.keys()),
+        speakers=speakers,
         respelled=respelled,
         period=period,
         broad=broad,
@@ -95,6 +102,24 @@ def read_query(ctx: Context, text: str, today: date, reranker: Reranker | None) 
         embedding=vectors,
         vector=vector,
     )
+
+
+def without_speakers(ctx: Context, text: str) -> tuple[tuple[str, ...], str]:
+    """A speaker's name draws a question's vector toward every turn that greets them."""
+    words = list(re.finditer(r"[\w'’]+", text[:_CHARS_FOR_NAMES]))
+    spans = [
+        (first.start(), last.end())
+        for index, first in enumerate(words)
+        for last in reversed(words[index : index + _LONGEST_SPEAKER])
+    ]
+    phrases = {span: terms.phrase(text[span[0] : span[1]]) for span in spans}
+    known = ctx.store.names.speakers(phrases.values())
+    named = {span: phrase for span, phrase in phrases.items() if phrase in known}
+    rest = text
+    for start, stop in named:
+        rest = rest[:start] + "\0" * (stop - start) + rest[stop:]
+    rest = rest.replace("\0", "")
+    return tuple(dict.fromkeys(named.values())), rest if terms.key_terms(rest) else text
 
 
 def _embed(ctx: Context, text: str) -> tuple[embedding.Embedding | None, Vectors | None]:

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from brain_cli.core.context import Context
     from brain_cli.encoders.protocols import Reranker
 
-TOKEN_BUDGET = int(os.environ.get("LAB_BUDGET", 900))
-_WINDOW_TOKENS = int(os.environ.get("LAB_WINDOW", 70))
+TOKEN_BUDGET = int(os.environ.get("LAB_BUDGET", 420))
+_WINDOW_TOKENS = int(os.environ.get("LAB_WINDOW", 56))
 _MOST_READ = 24
 _AT_LEAST = 2
 _HOPELESS_GAP = 99
