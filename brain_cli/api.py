@@ -40,7 +40,9 @@ class Brain:
     Every failure is a BrainError, and warnings go to the `brain_cli` logger.
     """
 
-    def __init__(self, db: str | os.PathLike[str] | None = None, *, scope: str | None = None) -> None:
+    def __init__(
+        self, db: str | os.PathLike[str] | None = None, *, scope: str | None = None
+    ) -> None:
         import logging
 
         settings = config.load(os.environ, Path.cwd(), db=db, scope=scope).settings
@@ -137,7 +139,9 @@ class Brain:
         """Judge an answer `good` or `bad`, and name memories that helped or misled."""
         feedback.give(self._ctx, verdict, self._ctx.find(episode).id, useful, misleading)
 
-    def correct(self, text: str, *, episode: str | None = None, memory: str | None = None) -> Memory:
+    def correct(
+        self, text: str, *, episode: str | None = None, memory: str | None = None
+    ) -> Memory:
         """Correct an answer or a memory. Returns the correction."""
         if not episode and not memory:
             raise UsageError("Give the episode or the memory to correct.")

@@ -38,7 +38,9 @@ Ids = Annotated[tuple[str, ...], Field(description="Memory ids, as `recall` gave
 class Tools:
     """Each public method is a tool, and its docstring is what an agent reads."""
 
-    def __init__(self, settings: Settings, around: wiring.Surroundings, scopes: tuple[str, ...]) -> None:
+    def __init__(
+        self, settings: Settings, around: wiring.Surroundings, scopes: tuple[str, ...]
+    ) -> None:
         self._settings = replace(settings, scope=scopes[0], model="")
         self._around = around
         self._scopes = scopes
@@ -67,7 +69,9 @@ class Tools:
         nearest, and may not answer. `origin` says who wrote each: trust `user` the most.
         """
         with self._brain() as brain:
-            hits = brain.search(query, limit=limit, filters=Filters(tuple(tags), scopes=self._scopes))
+            hits = brain.search(
+                query, limit=limit, filters=Filters(tuple(tags), scopes=self._scopes)
+            )
         found = [_brief(hit.memory, hit.text) | _outdated(hit.outdated_by) for hit in hits]
         return _within(found, max_tokens)
 
@@ -104,7 +108,9 @@ class Tools:
         once it is judged good.
         """
         with self._brain() as brain:
-            id_ = brain.record(question, answer, sources=sources, tools=tools, confidence=confidence)
+            id_ = brain.record(
+                question, answer, sources=sources, tools=tools, confidence=confidence
+            )
         return {"episode": id_}
 
     def feedback(
@@ -143,7 +149,9 @@ def _brief(memory: Memory, text: str) -> dict[str, str]:
         "date": f"{memory.at:%Y-%m-%d}", "title": memory.title, "question": memory.question,
         "speaker": memory.speaker,
     }  # fmt: skip
-    return {name: mask(value)[:120] for name, value in fields.items() if value} | {"text": mask(text)}
+    return {name: mask(value)[:120] for name, value in fields.items() if value} | {
+        "text": mask(text)
+    }
 
 
 def _within(memories: list[dict[str, str]], tokens: int) -> dict[str, Any]:
@@ -162,7 +170,9 @@ def _within(memories: list[dict[str, str]], tokens: int) -> dict[str, Any]:
 
 
 def build(settings: Settings, around: wiring.Surroundings, scopes: tuple[str, ...]) -> MCPServer:
-    server = MCPServer("brain", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = MCPServer(
+        "brain", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
     tools = Tools(settings, around, scopes)
     for reader in (tools.recall, tools.profile):
         server.tool(annotations=_READS)(reader)

@@ -43,7 +43,9 @@ class _Commands(TyperGroup):
     def format_options(self, ctx: Any, formatter: Any) -> None:
         self.format_commands(ctx, formatter)
         formatter.write_paragraph()
-        formatter.write_text("`brain COMMAND -h` explains one. `brain --version` prints the version.")
+        formatter.write_text(
+            "`brain COMMAND -h` explains one. `brain --version` prints the version."
+        )
 
 
 def _root(

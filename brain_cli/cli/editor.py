@@ -28,7 +28,9 @@ def open_file(cli: Invocation, path: Path) -> None:
     finally:
         signal.signal(signal.SIGINT, usual)
     if status:
-        raise BrainError(f"The editor ({editor}) exited with status {status}, so nothing was changed.")
+        raise BrainError(
+            f"The editor ({editor}) exited with status {status}, so nothing was changed."
+        )
 
 
 @contextmanager

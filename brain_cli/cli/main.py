@@ -74,7 +74,10 @@ def _report(cli: Invocation, error: Exception) -> None:
         message, cli.status = str(error), error.exit_status
     elif isinstance(error, typer.TyperException):
         command = getattr(getattr(error, "ctx", None), "command_path", "brain")
-        message, cli.status = f"{error.format_message()} See `{command} -h`.", UsageError.exit_status
+        message, cli.status = (
+            f"{error.format_message()} See `{command} -h`.",
+            UsageError.exit_status,
+        )
     elif isinstance(error, OSError):
         message = f"{error.filename or 'Input or output'}: {error.strerror}."
     elif isinstance(error, MemoryError):
@@ -100,4 +103,6 @@ def _keep_warm(cli: Invocation) -> None:
     settings = cli.settings
     cache = wiring.model_cache(settings, cli.surroundings())
     wanted = cache.prepared(settings.embedding_model, settings.reranker_model)
-    warm_process.ensure(cli.session.env, wanted + [warm_process.LANGUAGE_MODEL] * bool(settings.model))
+    warm_process.ensure(
+        cli.session.env, wanted + [warm_process.LANGUAGE_MODEL] * bool(settings.model)
+    )

@@ -67,7 +67,9 @@ _SHARED = {
 _FILTERS = {
     "tag": Annotated[list[str] | None, tag_option("Only with this tag. Repeat to need several.")],
     "kind": Annotated[list[str] | None, choice_option("--kind", get_args(Kind), "Only this kind")],
-    "source": Annotated[list[str] | None, option("--source", help="Only from here.", metavar="NAME")],
+    "source": Annotated[
+        list[str] | None, option("--source", help="Only from here.", metavar="NAME")
+    ],
     "since": Annotated[str | None, option("--since", help="From this day on.", metavar="DATE")],
     "until": Annotated[str | None, option("--until", help="Up to this day.", metavar="DATE")],
     "scope": Scopes,

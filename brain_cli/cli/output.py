@@ -88,7 +88,9 @@ class Output:
             self.wrote_document = True
             text = json.dumps(value, ensure_ascii=False)
             # JSON leaves these alone, but terminals and line splitters do not.
-            self.raw(re.sub("[\x7f-\x9f\u2028\u2029]", lambda m: f"\\u{ord(m[0]):04x}", text) + "\n")
+            self.raw(
+                re.sub("[\x7f-\x9f\u2028\u2029]", lambda m: f"\\u{ord(m[0]):04x}", text) + "\n"
+            )
 
     def stream(self, text: str) -> None:
         if self.shows_results:
@@ -167,7 +169,9 @@ class Output:
         )
 
     def _print(self, stream: TextIO, parts: tuple[Part, ...], indent: int, wrap: bool) -> None:
-        styled = [(harmless(p), "") if isinstance(p, str) else (harmless(p[0]), p[1]) for p in parts]
+        styled = [
+            (harmless(p), "") if isinstance(p, str) else (harmless(p[0]), p[1]) for p in parts
+        ]
         if not stream.isatty():
             lines = "".join(words for words, _ in styled).split("\n")
             self.raw("".join(f"{' ' * indent}{line}".rstrip() + "\n" for line in lines), stream)

@@ -16,8 +16,12 @@ if TYPE_CHECKING:
 
 HOW_TO_BEGIN = 'Nothing is stored here yet. Begin with `brain add "a note"` or `brain add ~/notes`.'
 _BARS = "▁▂▃▄▅▆▇█"
-_PLURALS = {"entity": "entities", "memory": "memories", "profile": "profile facts",
-            "vector or link": "vectors or links"}
+_PLURALS = {
+    "entity": "entities",
+    "memory": "memories",
+    "profile": "profile facts",
+    "vector or link": "vectors or links",
+}
 
 
 def count(number: int, noun: str) -> str:
@@ -41,7 +45,9 @@ def clip(text: str, width: int) -> str:
         return line if len(line) <= width else line[: max(width - 1, 0)].rstrip() + "…"
     from rich.cells import cell_len, set_cell_size
 
-    return line if cell_len(line) <= width else set_cell_size(line, max(width - 1, 0)).rstrip() + "…"
+    return (
+        line if cell_len(line) <= width else set_cell_size(line, max(width - 1, 0)).rstrip() + "…"
+    )
 
 
 def gist(memory: Memory, width: int) -> str:
@@ -109,7 +115,9 @@ def labelled(cli: Invocation, label: str, value: str, style: str = "dim", width:
     """A value beside its label, wrapped under itself."""
     import textwrap
 
-    lines = textwrap.wrap(value, cli.out.width - width, break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(
+        value, cli.out.width - width, break_long_words=False, break_on_hyphens=False
+    )
     for number, line in enumerate(lines or [""]):
         cli.out.say((f"{'' if number else label:{width}}", style), line, wrap=False)
 

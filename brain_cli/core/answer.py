@@ -83,7 +83,9 @@ def _extract(ctx: Context, recalled: Recalled, hits: Sequence[Candidate]) -> Dra
     additions = {m.id: m for m in map(ctx.latest, ctx.store.nodes.many(joined).values())}
     sources = [best]
     for addition in additions.values():
-        sources += (Candidate(addition, p) for p in ctx.store.keywords.passages_of([addition.id])[:1])
+        sources += (
+            Candidate(addition, p) for p in ctx.store.keywords.passages_of([addition.id])[:1]
+        )
     for hit in hits[1:]:
         close = hit.score >= best.score - _SOURCE_GAP and hit.logit is not None
         answers_too = hit.outdated_by == best.id or (close and confidence(query, hit) >= ENOUGH)

@@ -56,7 +56,9 @@ def describe(shown: Sequence[Candidate]) -> list[Shown]:
         if memory.origin in ("assistant", "agent"):
             notes.append(f"an {memory.origin}'s words")
         if memory.superseded_by:
-            notes.append(f"replaced by [{n}]" if (n := numbers.get(memory.superseded_by)) else "stale")
+            notes.append(
+                f"replaced by [{n}]" if (n := numbers.get(memory.superseded_by)) else "stale"
+            )
         elif candidate.outdated_by in numbers:
             notes.append(f"older than [{numbers[candidate.outdated_by]}]")
         text = embedding.in_context(candidate.passage, candidate.text)

@@ -61,5 +61,7 @@ class Context:
 
 def id_prefix(typed: str) -> str:
     if len(typed := typed.strip().lower()) < SHORTEST_PREFIX:
-        raise NotFoundError(f"No memory has the id {typed!r}: give {SHORTEST_PREFIX} letters or more.")
+        raise NotFoundError(
+            f"No memory has the id {typed!r}: give {SHORTEST_PREFIX} letters or more."
+        )
     return typed

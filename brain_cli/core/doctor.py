@@ -48,7 +48,9 @@ def _agreement(ctx: Context) -> Finding:
     detail = "nodes, edges, vectors and keywords agree"
     if erasure.is_unfinished(ctx.store):
         detail += "; an interrupted `forget` waits for `brain sleep` to clear the file"
-    return Finding("indexes", True, detail + (f"; {waiting} wait for `brain sleep`" * bool(waiting)))
+    return Finding(
+        "indexes", True, detail + (f"; {waiting} wait for `brain sleep`" * bool(waiting))
+    )
 
 
 def _local_models(ctx: Context) -> Iterator[Finding]:
@@ -77,7 +79,12 @@ def _language_model(ctx: Context) -> Finding:
     try:
         ctx.llm.stream(Prompt("Reply with one word.", "Ready?", 5), lambda _: None)
     except LanguageModelError as error:
-        return Finding("language model", False, str(error), "See model, api_base and api_key in `brain config`.")
+        return Finding(
+            "language model",
+            False,
+            str(error),
+            "See model, api_base and api_key in `brain config`.",
+        )
     return Finding("language model", True, ctx.llm.name)
 
 

@@ -118,7 +118,9 @@ def _named(ctx: Context, prefix: str) -> Operation:
     target = found[0]
     if target.undone_by:
         raise BrainError(f"That {target.kind} is already undone, by {target.undone_by[:6]}.")
-    if target.kind not in (*UNDOABLE, "undo", "link") or not ctx.store.journal.has_changes(target.id):
+    if target.kind not in (*UNDOABLE, "undo", "link") or not ctx.store.journal.has_changes(
+        target.id
+    ):
         raise BrainError(
             f"That {target.kind} cannot be undone: it changed nothing, is over 30 days old, "
             "or held words that were since forgotten."
@@ -129,7 +131,9 @@ def _named(ctx: Context, prefix: str) -> Operation:
 def _last(ctx: Context) -> Operation:
     target = ctx.store.journal.last_by_user(UNDOABLE, ctx.caller.terminal)
     if not target:
-        raise NotFoundError("There is nothing of yours to undo. `brain show log` lists all changes.")
+        raise NotFoundError(
+            "There is nothing of yours to undo. `brain show log` lists all changes."
+        )
     if ctx.clock() - target.at > DAY:
         raise UsageError(
             f"Your last change ({target.kind}) is more than a day old. "

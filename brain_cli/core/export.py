@@ -83,7 +83,9 @@ def snapshot(ctx: Context, filters: Filters) -> Snapshot:
     store = ctx.store
     with store.db.transaction(write=False):
         chosen = _chosen(ctx, filters)
-        memories = {m.id: m for m in store.nodes.stream(Filters()) if chosen is None or m.id in chosen}
+        memories = {
+            m.id: m for m in store.nodes.stream(Filters()) if chosen is None or m.id in chosen
+        }
         edges = [
             replace(edge, weight=edge.weight * math.exp(edge.learned)) if edge.learned else edge
             for edge in store.edges.of_types(get_args(EdgeType))

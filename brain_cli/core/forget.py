@@ -74,10 +74,14 @@ def _plan(ctx: Context, chosen: dict[str, Memory], undone: dict[str, str]) -> Pl
     derived: dict[str, Memory] = {}
     frontier = [*chosen, *undone]
     echoes = [m for m in store.nodes.stream(_ECHOING) if _echoes(m, quotes, rare)]
-    while found := [m for m in (*echoes, *_dependants(ctx, frontier, {*chosen, *derived})) if m.id not in chosen]:
+    while found := [
+        m for m in (*echoes, *_dependants(ctx, frontier, {*chosen, *derived})) if m.id not in chosen
+    ]:
         derived |= {memory.id: memory for memory in found}
         frontier, echoes = [memory.id for memory in found], []
-    return Plan(list(chosen.values()), list(undone), list(derived.values()), len(versions), quotes, rare)
+    return Plan(
+        list(chosen.values()), list(undone), list(derived.values()), len(versions), quotes, rare
+    )
 
 
 def _rare_words(ctx: Context, texts: Sequence[str], chosen: dict[str, Memory]) -> set[str]:
@@ -125,7 +129,9 @@ def erase(ctx: Context, agreed: Plan) -> tuple[Plan, erasure.Leftovers]:
         plan = _plan(ctx, store.nodes.many(memory.id for memory in agreed.chosen), undone)
         store.sources.mark_forgotten(map(id_mark, plan.ids))
         for memory in plan.chosen:
-            store.sources.mark_forgotten(marks(memory.scope, memory.source, memory.ref, memory.text))
+            store.sources.mark_forgotten(
+                marks(memory.scope, memory.source, memory.ref, memory.text)
+            )
         for id_ in plan.ids:
             if gone := store.nodes.get(id_):
                 store.remove(gone)

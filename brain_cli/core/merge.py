@@ -54,7 +54,9 @@ class Merger:
                 status = "archived" if memory.status == "archived" else "superseded"
                 nodes.update(memory, status=status, superseded_by=successor.id)
         if not self._ended and not self._refused:
-            self._report.skipped.append(Skipped(self._where, "the export is cut off after this line"))
+            self._report.skipped.append(
+                Skipped(self._where, "the export is cut off after this line")
+            )
 
     def _take(self, kind: str, value: Any) -> None:
         if kind == "memory":
@@ -84,7 +86,9 @@ class Merger:
                 theirs,
                 ref=None if taken else theirs.ref,
                 owner=self._here.get(theirs.owner or ""),
-                status="current" if theirs.superseded_by and theirs.status != "archived" else theirs.status,
+                status="current"
+                if theirs.superseded_by and theirs.status != "archived"
+                else theirs.status,
                 superseded_by=None,
             )
             transfer.insert(store, ours, entry, self._here, settled=self._into_empty)
@@ -118,10 +122,14 @@ class Merger:
             return None
 
         def identity(memory: Memory) -> tuple[object, ...]:
-            turn = (memory.thread, memory.speaker, memory.ref or memory.at) if memory.thread else None
+            turn = (
+                (memory.thread, memory.speaker, memory.ref or memory.at) if memory.thread else None
+            )
             return memory.kind, memory.question, turn, memory.origin == "derived"
 
-        same = [m for m in nodes.with_text(theirs.text, theirs.scope) if identity(m) == identity(theirs)]
+        same = [
+            m for m in nodes.with_text(theirs.text, theirs.scope) if identity(m) == identity(theirs)
+        ]
         same = [m for m in same if m.owner == self._here.get(theirs.owner or "")]
         by_ref = (m for m in same if m.ref == theirs.ref)
         return next(by_ref, next((m for m in same if not (m.ref and theirs.ref)), None))
@@ -135,13 +143,18 @@ class Merger:
         known = {version.text for version in history}
         for version in entry.history:
             if version.text not in known | {ours.text}:
-                nodes.keep_version(replace(ours, text=version.text, title=version.title, at=version.at), version.until)
+                nodes.keep_version(
+                    replace(ours, text=version.text, title=version.title, at=version.at),
+                    version.until,
+                )
         values: dict[str, Any] = {"tags": notes.merged(ours.tags, theirs.tags)}
         if their_change > our_change:
             values |= {"text": theirs.text, "title": theirs.title}
         elif theirs.text.strip() not in {text.strip() for text in (*known, ours.text)}:
             nodes.keep_version(replace(theirs, id=ours.id), our_change)
-        return revise.revise(self._ctx, ours, until=their_change, at=max(ours.at, theirs.at), **values)
+        return revise.revise(
+            self._ctx, ours, until=their_change, at=max(ours.at, theirs.at), **values
+        )
 
     def _take_edge(self, edge: Edge, learned_at: float | None) -> None:
         src, dst = self._here.get(edge.src), self._here.get(edge.dst)

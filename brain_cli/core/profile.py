@@ -26,7 +26,10 @@ _OF_THE_WRITER = re.compile(r"\b(?:I|my|me|we|our|please|ich|mein\w*|je|mon|yo|m
 _ANSWERS = r"\b(?:answers?|repl(?:y|ies)|responses?|explanations?|tone|be|keep it)\b"
 # Things that the user has one wish or value for, so that a newer one replaces the older.
 _FACETS = {
-    "length": (r"\b(?:short|brief|concise|terse|long|detailed|thorough|verbose)(?:er)?\b", _ANSWERS),
+    "length": (
+        r"\b(?:short|brief|concise|terse|long|detailed|thorough|verbose)(?:er)?\b",
+        _ANSWERS,
+    ),
     "tone": (r"\b(?:(?:in)?formal|casual|friendly|blunt|playful|serious)\b", _ANSWERS),
     "sources": (r"\b(?:cite|citations?|(?:show|list|omit|skip|hide)(?: \w+)? sources)\b",),
     "role": (r"\b(?:works? as|my (?:job|role) is)\b",),

@@ -51,6 +51,10 @@ def trouble(ctx: Context) -> str | None:
         days = int((ctx.clock() - when) / DAY)
         return f"No scheduled sleep has finished for {days} days. Run `brain doctor`."
     latest = ctx.store.journal.recent(1, ["sleep"])
-    if last and (failed := (last.report or {})["failed"]) and (latest[0].report or {}).get("failed"):
+    if (
+        last
+        and (failed := (last.report or {})["failed"])
+        and (latest[0].report or {}).get("failed")
+    ):
         return f"The last scheduled sleep failed in {', '.join(failed)}. `brain sleep` says why."
     return None

@@ -33,7 +33,9 @@ def _bears_on_query(hit: Candidate) -> bool:
     """A vector search always returns something, however far away."""
     named = any(hit.signals.get(name, 0.0) > 0 for name in ("date", "lesson", "insight", "title"))
     near = (hit.relevance or 0.0) >= _LEAST_RELEVANCE
-    return bool(hit.matched) or named or near or (hit.logit is not None and hit.logit >= _LEAST_LOGIT)
+    return (
+        bool(hit.matched) or named or near or (hit.logit is not None and hit.logit >= _LEAST_LOGIT)
+    )
 
 
 def _scan(ctx: Context, request: Request) -> list[Hit]:

@@ -39,7 +39,10 @@ class ModelCache:
 
     def prepared(self, embedder: str, reranker: str) -> list[str]:
         """`ROLE:FOLDER` for each of the two that is ready to load."""
-        places = {"embedder": self._place("embedder", embedder), "reranker": self._place("reranker", reranker)}
+        places = {
+            "embedder": self._place("embedder", embedder),
+            "reranker": self._place("reranker", reranker),
+        }
         return [f"{role}:{place}" for role, place in places.items() if place.is_dir()]
 
     def try_again(self) -> None:

@@ -45,7 +45,9 @@ class Reply(NamedTuple):
     """Indexes into the briefing's memories."""
 
 
-def answer(model: LanguageModel, briefing: Briefing, on_text: Callable[[str], None]) -> Reply | None:
+def answer(
+    model: LanguageModel, briefing: Briefing, on_text: Callable[[str], None]
+) -> Reply | None:
     """None if the model says that it does not know."""
     prompt = prompting.load("answer-open" if briefing.open_book else "answer", _REPLY_TOKENS)
     user, offered = _compose(briefing, prompting.room(model, prompt))
@@ -86,7 +88,9 @@ def _compose(briefing: Briefing, room: int) -> tuple[str, int]:
     for number, memory in enumerate(briefing.memories, 1):
         if lines and room < _MEMORY_TOKENS // 4:
             break
-        lines.append(f"[{number}] ({memory.label}) {quote(memory.text, min(_MEMORY_TOKENS, room - 30))}")
+        lines.append(
+            f"[{number}] ({memory.label}) {quote(memory.text, min(_MEMORY_TOKENS, room - 30))}"
+        )
         room -= count_tokens(lines[-1])
     return "\n".join([*lines, *tail]), len(lines)
 
@@ -97,7 +101,9 @@ def _checked(raw: str, offered: int) -> Reply:
     def keep_real(match: re.Match[str]) -> str:
         if match.group(1):
             return match.group(1)
-        numbers = [int(n) for n in match.group(2).split(",") if len(n) < 5 and 0 < int(n) <= offered]
+        numbers = [
+            int(n) for n in match.group(2).split(",") if len(n) < 5 and 0 < int(n) <= offered
+        ]
         cited.update(dict.fromkeys(number - 1 for number in numbers))
         space = " " * (match.group().startswith(" ") and bool(numbers))
         return space + "".join(f"[{number}]" for number in numbers)

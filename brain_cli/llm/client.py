@@ -56,7 +56,9 @@ class LiteLLM:
         self.usage = Usage()
         # The plain ollama/ route flattens messages and hides a reply that was cut off.
         is_plain_ollama = provider(self.name) == "ollama"
-        self._model = self.name.replace("ollama", "ollama_chat", 1) if is_plain_ollama else self.name
+        self._model = (
+            self.name.replace("ollama", "ollama_chat", 1) if is_plain_ollama else self.name
+        )
         self._base = settings.api_base or _DEFAULT_BASES.get(provider(self._model))
         # With no key, litellm would send the provider's own to whatever endpoint was named.
         self._key = settings.api_key or ("none" if settings.api_base else None)

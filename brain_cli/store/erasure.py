@@ -36,7 +36,13 @@ def in_journal(store: Store, prefix: str) -> dict[str, str]:
     )
 
 
-def purge(store: Store, ids: Sequence[str], chosen: Sequence[Memory], quotes: Sequence[str], rare: set[str]) -> None:
+def purge(
+    store: Store,
+    ids: Sequence[str],
+    chosen: Sequence[Memory],
+    quotes: Sequence[str],
+    rare: set[str],
+) -> None:
     """Called inside the write that removed the nodes."""
     db, gone = store.db, set(ids)
     refs = {(memory.source, memory.ref) for memory in chosen}
@@ -55,7 +61,9 @@ def purge(store: Store, ids: Sequence[str], chosen: Sequence[Memory], quotes: Se
     ):
         parts = json.loads(key)
         about = gone.intersection(parts)
-        place = tuple(parts) in refs if entity == "files" else entity == "sources" and parts[0] in names
+        place = (
+            tuple(parts) in refs if entity == "files" else entity == "sources" and parts[0] in names
+        )
         derived = before and (entity == "edges" or parts[0] not in said)
         if about or place or (derived and _is_echo(before, after, quotes, rare)):
             doomed.append(id_)

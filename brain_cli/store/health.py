@@ -31,7 +31,10 @@ _GAPS = {
         "nodes",
         "kind NOT IN ('entity', 'episode') AND id NOT IN (SELECT node FROM passages)",
     ),
-    "passages missing from the keyword index": ("passages", "id NOT IN (SELECT rowid FROM keywords)"),
+    "passages missing from the keyword index": (
+        "passages",
+        "id NOT IN (SELECT rowid FROM keywords)",
+    ),
     "keyword entries of no passage": ("keywords", "rowid NOT IN (SELECT id FROM passages)"),
     "passages with no vector and none pending": (
         "passages",
@@ -57,7 +60,10 @@ def disagreements(store: Store) -> list[str]:
     checks = _STRAYS | _GAPS
     with store.db.transaction(write=False), store.db.utils() as db:
         for space in (space for space in store.vectors.spaces() if space.centre):
-            mine, signs = f"SELECT passage FROM vectors WHERE space = {space.id}", f"signs_{space.id}"
+            mine, signs = (
+                f"SELECT passage FROM vectors WHERE space = {space.id}",
+                f"signs_{space.id}",
+            )
             checks[f"vectors missing from {signs}"] = (
                 "vectors",
                 f"space = {space.id} AND passage NOT IN (SELECT rowid FROM {signs})",
@@ -85,7 +91,9 @@ def rebuild(store: Store) -> None:
         for statement in KEYWORD_TABLES:
             db.execute(statement)
         db.execute("REINDEX")
-        db.execute("UPDATE spaces SET size = (SELECT count(*) FROM vectors WHERE space = spaces.id)")
+        db.execute(
+            "UPDATE spaces SET size = (SELECT count(*) FROM vectors WHERE space = spaces.id)"
+        )
         for space in store.vectors.spaces():
             if space.centre and space.size:
                 store.vectors.build_index(space.id)

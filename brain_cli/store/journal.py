@@ -33,7 +33,9 @@ class Change(NamedTuple):
 
 def _operation(row: Row) -> Operation:
     id_, kind, at, channel, terminal, undone_by, report = row
-    return Operation(id_, kind, at, Caller(channel, terminal), undone_by, json.loads(report or "{}"))
+    return Operation(
+        id_, kind, at, Caller(channel, terminal), undone_by, json.loads(report or "{}")
+    )
 
 
 def _where(table: str) -> str:
@@ -159,7 +161,9 @@ class Journal:
         )
 
     def has_changes(self, operation: str) -> bool:
-        return bool(self._db.value("SELECT 1 FROM changes WHERE operation = ? LIMIT 1", [operation]))
+        return bool(
+            self._db.value("SELECT 1 FROM changes WHERE operation = ? LIMIT 1", [operation])
+        )
 
     def reaches_before(self, moment: float) -> bool:
         sql = (

@@ -84,7 +84,9 @@ class Keywords:
     def threads(self, passages: Iterable[int]) -> dict[int, tuple[str | None, str | None]]:
         """The source and the thread that each passage is in."""
         sql = f"SELECT p.id, source, thread FROM passages p CROSS JOIN nodes n ON n.id = p.node WHERE p.id IN {EACH}"
-        return {id_: (source, thread) for id_, source, thread in self._db.rows(sql, [each(passages)])}
+        return {
+            id_: (source, thread) for id_, source, thread in self._db.rows(sql, [each(passages)])
+        }
 
     def owners(self, passages: Iterable[int], within: Reach) -> dict[int, str]:
         """The memory that each passage counts for, if the filters allow it."""

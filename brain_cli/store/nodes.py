@@ -182,4 +182,6 @@ class Nodes:
             "ORDER BY until",
             [each(ids)],
         )
-        return [Version(n, text, t, local_time(at), local_time(end)) for n, text, t, at, end in rows]
+        return [
+            Version(n, text, t, local_time(at), local_time(end)) for n, text, t, at, end in rows
+        ]

@@ -133,7 +133,9 @@ class Store:
             affected = [edge.dst for edge in self.edges.leaving([memory.id], ["derived_from"])]
         else:
             affected = [edge.src for edge in self.edges.entering([memory.id], ["derived_from"])]
-        if memory.kind in ("note", "correction") or (memory.kind == "insight" and not memory.question):
+        if memory.kind in ("note", "correction") or (
+            memory.kind == "insight" and not memory.question
+        ):
             for id_ in affected:
                 self.pending.add(id_, ["cluster"])
 

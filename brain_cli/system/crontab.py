@@ -26,7 +26,9 @@ def line(at: time, db: Path, variables: Mapping[str, str], more: Sequence[str]) 
     assigned = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
     command = " ".join([*assigned, shlex.join(words)])
     if "\\" in command or not command.isprintable():
-        raise UsageError("Cron cannot carry a path or scope with a backslash or a line break in it.")
+        raise UsageError(
+            "Cron cannot carry a path or scope with a backslash or a line break in it."
+        )
     # In a crontab, a bare % starts a new line.
     escaped = command.replace("%", "\\%")
     return f"{at.minute} * * * * {escaped}{_marker(db)}"

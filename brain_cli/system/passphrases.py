@@ -56,7 +56,9 @@ def _from_command(command: str, env: Mapping[str, str]) -> str:
             check=False,
         )
     except subprocess.TimeoutExpired:
-        raise PassphraseError("passphrase_command did not finish. Run it by hand to see why.") from None
+        raise PassphraseError(
+            "passphrase_command did not finish. Run it by hand to see why."
+        ) from None
     lines = done.stdout.decode(errors="replace").splitlines()
     if done.returncode or not lines or not lines[0]:
         raise PassphraseError(

@@ -30,18 +30,26 @@ _LONGEST_ECHO = 20_000
 
 def add(
     cli: Invocation,
-    words: Annotated[list[str] | None, argument("[TEXT... | PATH... | -]", "What to remember.")] = None,
+    words: Annotated[
+        list[str] | None, argument("[TEXT... | PATH... | -]", "What to remember.")
+    ] = None,
     tag: Annotated[list[str] | None, tag_option("Tag it. Repeat for several.")] = None,
     title: Annotated[str | None, option("--title", help="Its title.", metavar="TEXT")] = None,
     at: Annotated[str | None, option("--at", help="When it was said.", metavar="DATE")] = None,
     kind: Annotated[str | None, choice_option("--kind", ADDABLE_KINDS, "What it is")] = None,
     replaces: Annotated[str | None, id_option("--replaces", "The note that it supersedes.")] = None,
-    source: Annotated[str | None, option("--source", help="Name the source.", metavar="NAME")] = None,
-    scope: Annotated[str | None, option("--scope", help="Keep it in this scope.", metavar="NAME")] = None,
+    source: Annotated[
+        str | None, option("--source", help="Name the source.", metavar="NAME")
+    ] = None,
+    scope: Annotated[
+        str | None, option("--scope", help="Keep it in this scope.", metavar="NAME")
+    ] = None,
     format_: Annotated[str | None, choice_option("--format", FORMATS, "Read it as")] = None,
     text: Annotated[bool, option("--text", help="The arguments are text, not paths.")] = False,
     wait: Annotated[bool, option("--wait", help="Have the language model link it now.")] = False,
-    defer: Annotated[bool, option("--defer", help="Save it, and leave embedding to sleep.")] = False,
+    defer: Annotated[
+        bool, option("--defer", help="Save it, and leave embedding to sleep.")
+    ] = False,
     restore: Annotated[bool, option("--restore", help="Take back in what was forgotten.")] = False,
 ) -> None:
     """Remember text, files, folders or standard input.
@@ -189,7 +197,9 @@ def _show(cli: Invocation, report: AddReport) -> None:
         outcome, entry = entries[0]
         verb = "Already known as" if outcome == "unchanged" else outcome.capitalize()
         replaced = ", ".join(cli.short(m.id) for m in ctx.store.nodes.superseded_by(entry.id))
-        out.say(f"{verb} ", (cli.short(entry.id), "cyan"), f", replacing {replaced}" * bool(replaced))
+        out.say(
+            f"{verb} ", (cli.short(entry.id), "cyan"), f", replacing {replaced}" * bool(replaced)
+        )
     elif entries or len(report.skipped) > len(report.failures()):
         counts = {name: len(found) for name, found in outcomes.items()}
         counts["skipped"] = len(report.failures())

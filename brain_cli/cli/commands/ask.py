@@ -17,7 +17,9 @@ def ask(
     cli: Invocation,
     filters: Filters,
     words: Annotated[list[str] | None, argument("QUESTION...", "What to ask.")] = None,
-    follow_up: Annotated[bool, option("-c", "--continue", help="Follow up the last answer.")] = False,
+    follow_up: Annotated[
+        bool, option("-c", "--continue", help="Follow up the last answer.")
+    ] = False,
     open_book: Annotated[bool, option("--open", help="Let the model add what it knows.")] = False,
     no_llm: Annotated[bool, option("--no-llm", help="Answer in your notes' own words.")] = False,
     why: Why = False,
@@ -59,7 +61,9 @@ def ask(
     cli.out.document(answer.document(why=why))
     if "".join(streamed).strip() != (answer.text or "").strip() and answer.text:
         cli.out.say(answer.text, wrap="\n" not in answer.text)
-    _show_sources(cli, answer, why=why) if answer.found else _show_nearest(cli, answer, filters, why=why)
+    _show_sources(cli, answer, why=why) if answer.found else _show_nearest(
+        cli, answer, filters, why=why
+    )
 
 
 def _show_sources(cli: Invocation, answer: Answer, *, why: bool) -> None:
@@ -73,12 +77,18 @@ def _show_sources(cli: Invocation, answer: Answer, *, why: bool) -> None:
             render.reasons(cli, hit, 6)
         elif number == 1:
             for reason in hit.why.reasons:
-                if reason.startswith("“") and reason[1:].partition("”")[0] in (answer.text or "").lower():
+                if (
+                    reason.startswith("“")
+                    and reason[1:].partition("”")[0] in (answer.text or "").lower()
+                ):
                     out.say((reason, "dim"), indent=6)
     if answer.beyond_memory:
         out.say((f"What has no citation is {answer.model}'s own knowledge.", "yellow"), indent=2)
     if why:
-        out.say((f"confidence {answer.confidence:.2f} · episode {cli.short(answer.episode)}", "dim"), indent=2)
+        out.say(
+            (f"confidence {answer.confidence:.2f} · episode {cli.short(answer.episode)}", "dim"),
+            indent=2,
+        )
 
 
 def _show_nearest(cli: Invocation, answer: Answer, filters: Filters, *, why: bool) -> None:

@@ -14,10 +14,12 @@ _ACTIONS = ("get", "set", "unset")
 def config(
     cli: Invocation,
     action: Annotated[
-        str | None, argument("[get|set|unset]", "What to do.", autocompletion=lambda: list(_ACTIONS))
+        str | None,
+        argument("[get|set|unset]", "What to do.", autocompletion=lambda: list(_ACTIONS)),
     ] = None,
     name: Annotated[
-        str | None, argument("[NAME]", "The setting.", autocompletion=lambda: list(settings.MEANINGS))
+        str | None,
+        argument("[NAME]", "The setting.", autocompletion=lambda: list(settings.MEANINGS)),
     ] = None,
     value: Annotated[str | None, argument("[VALUE]", "Its value; - reads a line of input.")] = None,
 ) -> None:
@@ -47,7 +49,9 @@ def config(
         return
     cli.out.say(f"{name} = {_spelled(described['value'])}")
     if described["origin"] == "environment":
-        cli.out.warn(f"The file is changed, but {settings.variable(name)} overrides it in this shell.")
+        cli.out.warn(
+            f"The file is changed, but {settings.variable(name)} overrides it in this shell."
+        )
     if name == "embedding_model":
         cli.out.hint("`brain sleep` embeds your notes with it. Search works meanwhile.")
 

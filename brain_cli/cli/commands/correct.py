@@ -18,7 +18,9 @@ def correct(
     cli: Invocation,
     words: Annotated[list[str] | None, argument("TEXT...", "What is right.")] = None,
     episode: Episode = None,
-    memory: Annotated[str | None, id_option("--memory", "This memory, instead of an answer.")] = None,
+    memory: Annotated[
+        str | None, id_option("--memory", "This memory, instead of an answer.")
+    ] = None,
     batch: Batch = False,
 ) -> None:
     """Correct the last answer, or a memory.
@@ -39,7 +41,9 @@ def correct(
     ctx, cli.keeps_warm = cli.open(), True
     if batch:
         batches.run(
-            cli, words, lambda line: _document(apply(ctx, line.text("text"), line.text("episode"), None))
+            cli,
+            words,
+            lambda line: _document(apply(ctx, line.text("text"), line.text("episode"), None)),
         )
         return
     done = apply(ctx, " ".join(words or ()), episode, memory)

@@ -11,7 +11,9 @@ _ACTIONS = ["status", "stop"]
 
 def daemon(
     cli: Invocation,
-    action: Annotated[str, argument("[status|stop]", "What to do.", autocompletion=lambda: _ACTIONS)] = "status",
+    action: Annotated[
+        str, argument("[status|stop]", "What to do.", autocompletion=lambda: _ACTIONS)
+    ] = "status",
 ) -> None:
     """See or stop the warm background process.
 
@@ -28,4 +30,6 @@ def daemon(
     if found:
         cli.out.say(f"The warm process is {state}, with pid {found.pid}.")
     else:
-        cli.out.say("The warm process is stopped." if stopped else "The warm process is not running.")
+        cli.out.say(
+            "The warm process is stopped." if stopped else "The warm process is not running."
+        )

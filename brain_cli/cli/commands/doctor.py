@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 def doctor(
     cli: Invocation,
-    repair: Annotated[bool, option("--repair", help="Rebuild the indexes from your words.")] = False,
+    repair: Annotated[
+        bool, option("--repair", help="Rebuild the indexes from your words.")
+    ] = False,
 ) -> None:
     """Check the store, the models and the schedule."""
     from brain_cli import wiring

@@ -17,8 +17,12 @@ _FORMATS = ("jsonl", "markdown", "graphml", "html", "sqlite")
 def export(
     cli: Invocation,
     filters: Filters,
-    file: Annotated[str | None, argument("[FILE]", "Where to write; a folder for markdown.")] = None,
-    format_: Annotated[str | None, choice_option("--format", _FORMATS, "Instead of by the ending")] = None,
+    file: Annotated[
+        str | None, argument("[FILE]", "Where to write; a folder for markdown.")
+    ] = None,
+    format_: Annotated[
+        str | None, choice_option("--format", _FORMATS, "Instead of by the ending")
+    ] = None,
 ) -> None:
     """Write memories out, or draw the graph as a web page.
 
@@ -45,4 +49,6 @@ def export(
         for line in exporting.lines(ctx, filters):
             out.raw(line, flush=False)
     else:
-        raise UsageError(f"Name a {'folder' if chosen == 'markdown' else 'file'} to write the {chosen} to.")
+        raise UsageError(
+            f"Name a {'folder' if chosen == 'markdown' else 'file'} to write the {chosen} to."
+        )

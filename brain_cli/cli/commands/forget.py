@@ -18,7 +18,9 @@ _MOST_LISTED = 20
 def forget(
     cli: Invocation,
     filters: Filters,
-    ids: Annotated[list[str] | None, argument("[ID...]", "What to erase.", autocompletion=completion.ids)] = None,
+    ids: Annotated[
+        list[str] | None, argument("[ID...]", "What to erase.", autocompletion=completion.ids)
+    ] = None,
     dry_run: Annotated[bool, option("--dry-run", help="Only list what would go.")] = False,
     yes: Annotated[bool, option("--yes", help="Do not ask first.")] = False,
 ) -> None:
@@ -39,7 +41,9 @@ def forget(
         out.document({"operation": None, "changed": plan.ids})
         return
     if not yes and not cli.session.stdin.isatty():
-        raise UsageError("There is no terminal to ask on. Add --yes to erase, or --dry-run to look.")
+        raise UsageError(
+            "There is no terminal to ask on. Add --yes to erase, or --dry-run to look."
+        )
     if not yes and not cli.confirm(f"Erase {render.count(len(plan.ids), 'memory')} for good?"):
         raise BrainError("Nothing was erased.")
     from_files = {memory.source for memory in plan.chosen}
@@ -56,7 +60,9 @@ def forget(
             "the store open, then run `brain doctor --repair`."
         )
     out.say(f"Erased {render.count(len(plan.ids), 'memory')}, and checked that the file is clear.")
-    out.hint(f"Out of reach: {''.join(f'the source {place}, ' for place in places[:3])}exports and backups.")
+    out.hint(
+        f"Out of reach: {''.join(f'the source {place}, ' for place in places[:3])}exports and backups."
+    )
 
 
 def _list(cli: Invocation, plan: Plan) -> None:

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from brain_cli.core.results import Hit
 
 
-
 def search(
     cli: Invocation,
     filters: Filters,
@@ -21,7 +20,9 @@ def search(
     limit: Annotated[int, option("-n", help="How many hits; 10 by default.", metavar="N")] = 10,
     why: Why = False,
     as_of: AsOf = None,
-    history: Annotated[bool, option("--history", help="Include replaced and archived notes.")] = False,
+    history: Annotated[
+        bool, option("--history", help="Include replaced and archived notes.")
+    ] = False,
     batch: Batch = False,
 ) -> None:
     """List the memories that match, best first.

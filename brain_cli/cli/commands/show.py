@@ -21,9 +21,12 @@ def show(
     cli: Invocation,
     filters: Filters,
     what: Annotated[
-        str | None, argument("[ID | LIST]", f"A list is {', '.join(LISTS)}.", autocompletion=_complete)
+        str | None,
+        argument("[ID | LIST]", f"A list is {', '.join(LISTS)}.", autocompletion=_complete),
     ] = None,
-    limit: Annotated[int, option("-n", help="How many of a list; 20 by default.", metavar="N")] = 20,
+    limit: Annotated[
+        int, option("-n", help="How many of a list; 20 by default.", metavar="N")
+    ] = 20,
 ) -> None:
     """Show an overview, one memory with its links, or a list.
 

@@ -29,13 +29,19 @@ _SPREAD_BINS = 9
 
 def sleep(
     cli: Invocation,
-    dry_run: Annotated[bool, option("--dry-run", help="Say what it would do; change nothing.")] = False,
+    dry_run: Annotated[
+        bool, option("--dry-run", help="Say what it would do; change nothing.")
+    ] = False,
     only: Annotated[list[str] | None, choice_option("--only", PHASES, "Just this phase")] = None,
-    schedule: Annotated[str | None, option("--schedule", help="Run daily, by cron.", metavar="HH:MM")] = None,
+    schedule: Annotated[
+        str | None, option("--schedule", help="Run daily, by cron.", metavar="HH:MM")
+    ] = None,
     unschedule: Annotated[bool, option("--unschedule", help="Stop running daily.")] = False,
     due: Annotated[
         str | None,
-        option("--due", help="For schedulers: run only if it has not since this time.", metavar="HH:MM"),
+        option(
+            "--due", help="For schedulers: run only if it has not since this time.", metavar="HH:MM"
+        ),
     ] = None,
     scope: Scopes = None,
 ) -> None:
@@ -84,10 +90,17 @@ def _show(cli: Invocation, report: SleepReport, scopes: list[str]) -> None:
     if not report.operation:
         out.say("A sleep now would work on:" if busy else "A sleep now would have nothing to do.")
         for phase in busy:
-            out.say((f"{phase.name:11}", "dim"), render.count(phase.changed, PHASES[phase.name][1]), indent=2)
+            out.say(
+                (f"{phase.name:11}", "dim"),
+                render.count(phase.changed, PHASES[phase.name][1]),
+                indent=2,
+            )
         return
     seconds = sum(phase.seconds for phase in report.phases)
-    out.say((f"Slept for {seconds:.1f} s.", "bold"), "" if busy or report.failed else " Nothing was new.")
+    out.say(
+        (f"Slept for {seconds:.1f} s.", "bold"),
+        "" if busy or report.failed else " Nothing was new.",
+    )
     for phase in (phase for phase in busy if phase.name != "check"):
         verb, noun = PHASES[phase.name]
         out.say(f"{verb} {render.count(phase.changed, noun)}", indent=2)
@@ -102,7 +115,12 @@ def _show(cli: Invocation, report: SleepReport, scopes: list[str]) -> None:
     if (more := len(report.insights) - _INSIGHTS_LISTED) > 0:
         out.say((f"… and {more:,} more: brain show insights", "dim"), indent=2)
     if conflicts := overview.conflicts(ctx, scopes):
-        out.say((f"{render.count(len(conflicts), 'conflict')} to settle: brain show conflicts", "yellow"))
+        out.say(
+            (
+                f"{render.count(len(conflicts), 'conflict')} to settle: brain show conflicts",
+                "yellow",
+            )
+        )
     if report.usage.calls:
         out.say((render.usage(report.usage), "dim"))
 
@@ -112,13 +130,25 @@ def _show_check(cli: Invocation, report: SleepReport) -> None:
 
     check = report.check
     if check.questions:
-        verdict = ("kept", "green") if check.kept else ("worse, so the learning was rolled back", "yellow")
+        verdict = (
+            ("kept", "green")
+            if check.kept
+            else ("worse, so the learning was rolled back", "yellow")
+        )
         scores = f"{check.before:.2f} → {check.after:.2f}"
-        cli.out.say(f"Recall on {render.count(check.questions, 'judged question')}: {scores}, ", verdict, indent=2)
+        cli.out.say(
+            f"Recall on {render.count(check.questions, 'judged question')}: {scores}, ",
+            verdict,
+            indent=2,
+        )
     if factors := learned_factors(cli.open()):
         low, high = factors[0], factors[-1]
         bins = [0] * _SPREAD_BINS
         for factor in factors:
             bins[round((factor - low) / (high - low or 1) * (_SPREAD_BINS - 1))] += 1
-        spread = f"×{low:.2f} {render.sparkline(bins, 0, max(bins))} ×{high:.2f}" if high > low else f"×{low:.2f}"
+        spread = (
+            f"×{low:.2f} {render.sparkline(bins, 0, max(bins))} ×{high:.2f}"
+            if high > low
+            else f"×{low:.2f}"
+        )
         cli.out.say(f"Weights of {render.count(len(factors), 'learned link')}: {spread}", indent=2)

@@ -14,7 +14,9 @@ from brain_cli.model import SAID_KINDS, Filters
 
 
 def recent(cli: Invocation, filters: Filters, limit: int) -> None:
-    found = cli.open().store.nodes.newest(replace(filters, kinds=filters.kinds or SAID_KINDS), limit)
+    found = cli.open().store.nodes.newest(
+        replace(filters, kinds=filters.kinds or SAID_KINDS), limit
+    )
     cli.out.document({"recent": [memory_document(memory) for memory in found]})
     for memory in found:
         render.row(cli, memory)
@@ -109,7 +111,11 @@ def sources(cli: Invocation, filters: Filters, limit: int) -> None:
         facts += [f"read {render.day(cli, source.synced_at)}"] if source.synced_at else []
         out.say((source.name, "cyan"), (f" · {' · '.join(facts)}", "dim"))
         if source.place:
-            out.say(source.place, ("" if Path(source.place).exists() else " (missing)", "yellow"), indent=2)
+            out.say(
+                source.place,
+                ("" if Path(source.place).exists() else " (missing)", "yellow"),
+                indent=2,
+            )
     if not found:
         out.hint("No sources yet. `brain add ~/notes` makes one.")
 
@@ -124,7 +130,11 @@ def log(cli: Invocation, filters: Filters, limit: int) -> None:
     out.document({"log": documents})
     for operation, size, first in entries:
         by = operation.caller.channel
-        facts = (operation.undone_by and "undone", by != "user" and by, render.day(cli, operation.at))
+        facts = (
+            operation.undone_by and "undone",
+            by != "user" and by,
+            render.day(cli, operation.at),
+        )
         tail = "  " + " · ".join(fact for fact in facts if fact)
         what = render.count(size, "memory") if size else ""
         if first and size <= 4 and operation.kind != "sleep":

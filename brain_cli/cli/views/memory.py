@@ -35,7 +35,12 @@ def show(cli: Invocation, prefix: str) -> None:
     out.say(memory.text.strip("\n") or "I don't know.", wrap="```" not in memory.text)
     if episode:
         sure = None if episode.confidence is None else f"confidence {episode.confidence:.2f}"
-        about = (episode.verdict and f"judged {episode.verdict}", sure, episode.model, *episode.tools)
+        about = (
+            episode.verdict and f"judged {episode.verdict}",
+            sure,
+            episode.model,
+            *episode.tools,
+        )
         out.say((" · ".join(filter(None, about)), "dim"))
     if details.links and out.shows_results:
         out.say()
@@ -44,7 +49,9 @@ def show(cli: Invocation, prefix: str) -> None:
         out.say()
     for version in reversed(details.history):
         out.say((f"Until {render.day(cli, version.until)} it said:", "dim"))
-        out.say(version.text if len(version.text) < 600 else render.clip(version.text, 400), indent=2)
+        out.say(
+            version.text if len(version.text) < 600 else render.clip(version.text, 400), indent=2
+        )
 
 
 def _document(details: Details) -> dict[str, Any]:
@@ -69,7 +76,9 @@ def _branch_name(link: Link) -> str:
 
 
 def _tree(cli: Invocation, details: Details) -> None:
-    ordered = sorted(details.links, key=lambda link: (link.edge.type == "similar", _branch_name(link)))
+    ordered = sorted(
+        details.links, key=lambda link: (link.edge.type == "similar", _branch_name(link))
+    )
     branches = [(name, list(links)) for name, links in groupby(ordered, _branch_name)]
     for number, (name, links) in enumerate(branches, 1):
         fork, trunk = ("└─ ", "   ") if number == len(branches) else ("├─ ", "│  ")

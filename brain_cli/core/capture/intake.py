@@ -124,4 +124,6 @@ class Intake:
         self.report.count("updated" if memory.id in self.moved else outcome, memory)
         if outcome != "unchanged" and (secret := find_secret(text)):
             short = ctx.store.nodes.short_id(memory.id)
-            ctx.warn(f"{memory.ref or short} seems to hold {secret}. `brain forget {short}` erases it.")
+            ctx.warn(
+                f"{memory.ref or short} seems to hold {secret}. `brain forget {short}` erases it."
+            )

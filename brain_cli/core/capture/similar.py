@@ -19,7 +19,11 @@ _LEAST_LIKENESS = 0.3
 def nearest(ctx: Context, embedding: Embedding, note: Memory) -> list[Edge]:
     store, space = ctx.store, embedding.space
     own = [passage.id for passage in store.keywords.passages_of([note.id])]
-    if note.origin == "derived" or not space or not (vectors := list(store.vectors.get(space.id, own).values())):
+    if (
+        note.origin == "derived"
+        or not space
+        or not (vectors := list(store.vectors.get(space.id, own).values()))
+    ):
         return []
     import numpy as np
 

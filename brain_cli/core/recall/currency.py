@@ -119,7 +119,9 @@ class Currency:
             reader = self._reranker if closely else None
             answer = excerpt.best_piece(self._query, candidate.passage.heading, text, reader)
             words = text[answer.start : answer.stop]
-            return next((e for e in stale[::-1] if words in (e.span or "") or (e.span or "") in words), None)
+            return next(
+                (e for e in stale[::-1] if words in (e.span or "") or (e.span or "") in words), None
+            )
         return None
 
     def _outdated_source(self, answer: Memory) -> Edge | None:
@@ -181,7 +183,7 @@ def _restates(query: Query, old: Candidate, new: Candidate) -> bool:
     before, after = (_statement(query, hit) for hit in (old, new))
     said, says = set(terms.key_terms(before)), set(terms.key_terms(after))
     asked = said & query.rarity.keys()
-    if not asked or not said - says - asked and not cues.announces_change(after):
+    if not asked or (not said - says - asked and not cues.announces_change(after)):
         return False
     announced = new.memory.kind == "correction" or cues.announces_change(after)
     if announced and new.memory.thread is None:
@@ -191,7 +193,9 @@ def _restates(query: Query, old: Candidate, new: Candidate) -> bool:
     if old.logit is not None and (new.logit is None or new.logit < old.logit - slack):
         return False
     overlap = max(terms.share(said, says), terms.share(says, said))
-    return overlap >= least_overlap and query.weight(asked & says) >= least_asked * query.weight(asked)
+    return overlap >= least_overlap and query.weight(asked & says) >= least_asked * query.weight(
+        asked
+    )
 
 
 def _comparable(old: Candidate, new: Candidate) -> bool:

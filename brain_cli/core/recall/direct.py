@@ -30,7 +30,9 @@ def add_signals(query: Query, hit: Candidate, asked: str) -> None:
         "secondhand": float(memory.origin == "assistant"),
     }
     if memory.thread:
-        hit.signals["substance"] = min(math.log1p(len(text) / 40) / 2, 1.0) - 0.7 * text.endswith("?")
+        hit.signals["substance"] = min(math.log1p(len(text) / 40) / 2, 1.0) - 0.7 * text.endswith(
+            "?"
+        )
         hit.signals["names"] = min(len(_NAME_IN_MID_SENTENCE.findall(text)), 2) / 2
     if memory.speaker:
         hit.signals["speaker"] = _speaker(query, memory.speaker)
@@ -87,6 +89,8 @@ def _date(query: Query, hit: Candidate) -> float:
     if not (late := period.days_to(day, day)):
         return 1.0
     mentions = dates.periods(hit.passage.text, day) if abs(late) < _FURTHEST_MENTION_DAYS else []
-    if any(mention.relative and not period.days_to(mention.first, mention.last) for mention in mentions):
+    if any(
+        mention.relative and not period.days_to(mention.first, mention.last) for mention in mentions
+    ):
         return 1.0
     return max(0.0, 0.8 * (1 - late / _DAYS_TO_WRITE_IT_DOWN)) if late > 0 else 0.0

@@ -55,7 +55,9 @@ def lessons(
         strength *= max(0.0, 1 - max(min(best, 0.9) - alikeness, 0) / _RUNNER_UP_GAP)
         for id_, value in values.items():
             if strength and (value > 0 or alikeness >= _WARNING_FROM):
-                found.setdefault(id_, Lesson(value * strength, episode.question, episode.judged_at or 0.0))
+                found.setdefault(
+                    id_, Lesson(value * strength, episode.question, episode.judged_at or 0.0)
+                )
     return found
 
 

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from brain_cli.encoders.protocols import Reranker
 
 
-
 @dataclass(frozen=True, slots=True)
 class Request:
     text: str

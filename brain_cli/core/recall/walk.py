@@ -74,7 +74,9 @@ def across_links(store: Store, query: Query, ranked: Sequence[Candidate]) -> Ite
             if (other := named.get(step.end)) and other.kind == "entity":
                 # A name elsewhere in a long note has nothing to do with this question.
                 if f" {terms.phrase(other.text)} " in said:
-                    yield from _through(store, query, Arrival(seed, mass * chance, (step,)), other.text)
+                    yield from _through(
+                        store, query, Arrival(seed, mass * chance, (step,)), other.text
+                    )
             elif chance:
                 yield Arrival(seed, mass * chance, (step,))
 

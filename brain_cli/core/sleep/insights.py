@@ -24,7 +24,9 @@ class InsightWriter:
         self._night = night
         self._store = store = night.ctx.store
         size = cache(store.keywords.size)
-        self._rarity = cache(lambda term: math.log((size() + 2) / (store.keywords.frequency(term) + 1)))
+        self._rarity = cache(
+            lambda term: math.log((size() + 2) / (store.keywords.frequency(term) + 1))
+        )
 
     def members_of(self, insight: str) -> list[str]:
         """The best connected first."""

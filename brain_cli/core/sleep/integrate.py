@@ -79,7 +79,9 @@ def _stories(ctx: Context, corrections: list[Memory]) -> list[Story]:
 def _history(ctx: Context, memory: Memory) -> dict[str, str]:
     found: dict[str, str] = {}
     frontier = [memory.id]
-    while edges := [e for e in ctx.store.edges.leaving(frontier, ["replaces"]) if e.dst not in found]:
+    while edges := [
+        e for e in ctx.store.edges.leaving(frontier, ["replaces"]) if e.dst not in found
+    ]:
         replaced = ctx.store.nodes.many(edge.dst for edge in edges)
         found |= {e.dst: (e.span or replaced[e.dst].text)[:_CHARS_KEPT] for e in edges}
         frontier = [edge.dst for edge in edges if not edge.span]

@@ -52,7 +52,9 @@ def _refresh(ctx: Context, ids: Sequence[str]) -> int:
     vectors, changed = embedding.current(ctx), 0
     for number, batch in enumerate(embedding.batches(ids, 64)):
         ctx.progress("Linking", number * 64, len(ids))
-        found = {m.id: similar.nearest(ctx, vectors, m) for m in ctx.store.nodes.many(batch).values()}
+        found = {
+            m.id: similar.nearest(ctx, vectors, m) for m in ctx.store.nodes.many(batch).values()
+        }
         with ctx.store.write():
             changed += sum(similar.replace(ctx.store, id_, edges) for id_, edges in found.items())
     return changed

@@ -79,4 +79,6 @@ def _tell(night: Night, old: Mapping[str, float], new: Mapping[str, float], move
     for name in sorted(new, key=lambda name: -abs(new[name] - old[name]))[:3]:
         if abs(new[name] - old[name]) >= _WORTH_TELLING:
             direction = "more" if new[name] > old[name] else "less"
-            night.learned.append(f"It counts {direction} that a hit {weights.SIGNALS[name].meaning}")
+            night.learned.append(
+                f"It counts {direction} that a hit {weights.SIGNALS[name].meaning}"
+            )

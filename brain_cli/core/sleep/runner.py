@@ -70,15 +70,15 @@ class SleepReport:
         }
 
 
-def sleep(ctx: Context, scopes: Sequence[str], only: Sequence[str], *, dry_run: bool) -> SleepReport:
+def sleep(
+    ctx: Context, scopes: Sequence[str], only: Sequence[str], *, dry_run: bool
+) -> SleepReport:
     if unknown := [name for name in only if name not in PHASES]:
         raise UsageError(f"There is no phase called {unknown[0]}. Choose from {', '.join(PHASES)}.")
     ctx = replace(ctx, encoders=RememberingEncoders(ctx.encoders))
     night = Night(ctx, ctx.operation("sleep"), tuple(scopes))
     with _alone(ctx, needed=not dry_run):
-        phases = [
-            _run(night, name, dry_run=dry_run) for name in PHASES if name in only or not only
-        ]
+        phases = [_run(night, name, dry_run=dry_run) for name in PHASES if name in only or not only]
         usage = ctx.llm.usage if ctx.llm else Usage()
         operation = None if dry_run else night.operation.id
         report = SleepReport(operation, phases, night.check, usage, night.learned, night.insights)

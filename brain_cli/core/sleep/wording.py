@@ -70,7 +70,7 @@ def _topics(members: Sequence[Memory], rarity: Callable[[str], float]) -> list[s
         for key, spelled in found.items():
             weight[key] += 2.5 if key in labels else 1
             spellings.setdefault(key, Counter())[spelled] += 1
-    shared = [key for key, _ in weight.most_common() if holders[key] > 1 and key][:_CANDIDATES * 2]
+    shared = [key for key, _ in weight.most_common() if holders[key] > 1 and key][: _CANDIDATES * 2]
 
     def score(key: str) -> float:
         parts = key.split()
@@ -79,7 +79,9 @@ def _topics(members: Sequence[Memory], rarity: Callable[[str], float]) -> list[s
 
     chosen: list[str] = []
     for key in sorted(shared, key=score, reverse=True):
-        if not any(part[:5] == used[:5] for part in key.split() for used in " ".join(chosen).split()):
+        if not any(
+            part[:5] == used[:5] for part in key.split() for used in " ".join(chosen).split()
+        ):
             chosen.append(key)
     return [spellings[key].most_common(1)[0][0] for key in chosen[: _TITLE_PARTS * 2]]
 

@@ -74,7 +74,7 @@ def _is_one_value(dropped: list[str], said: list[str], values: set[str]) -> bool
 def _names_another_subject(
     said: list[str], says: list[str], values_before: set[str], values_after: set[str]
 ) -> bool:
-    """"Room 4 is free" is not about "Room 5", nor Zeus's frontend about Apollo's."""
+    """ "Room 4 is free" is not about "Room 5", nor Zeus's frontend about Apollo's."""
     opening = (term for term in said[:2] if term in values_before and term not in says)
     other = (term for term in says[:2] if term in values_after and term not in said)
     return any(opening) and any(other) and said[-1] in says

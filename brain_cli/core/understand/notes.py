@@ -17,7 +17,9 @@ _NEIGHBOURS = 3
 _NEIGHBOUR_CHARS = 1_200
 
 
-def understand(ctx: Context, model: LanguageModel, note: Memory, operation: Operation) -> list[Edge]:
+def understand(
+    ctx: Context, model: LanguageModel, note: Memory, operation: Operation
+) -> list[Edge]:
     """Nothing is written until every call has succeeded. Returns the typed links made."""
     facts: list[str] = []
     traits: list[tasks.Trait] = []

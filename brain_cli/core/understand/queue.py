@@ -79,4 +79,6 @@ def understand_in_background(ctx: Context, id_: str) -> None:
                 break
             others = reversed(ctx.store.nodes.newest(latest, _MOST_IN_BACKGROUND))
             waiting = (m for m in others if ctx.store.pending.has("understand", m.id))
-            note = next((m for m in waiting if m.at.timestamp() > since and m.id not in tried), None)
+            note = next(
+                (m for m in waiting if m.at.timestamp() > since and m.id not in tried), None
+            )
