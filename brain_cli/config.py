@@ -132,7 +132,7 @@ def save(file: Path, name: str, value: object) -> list[str]:
 
     written = _read(file)
     moves = name == "model" and value and provider(written.get("model", value)) != provider(value)
-    dropped = [other for other in ("api_base", "api_key") if moves and other in written]
+    dropped: list[str] = [other for other in ("api_base", "api_key") if moves and other in written]
     file = file.resolve()
     document = tomlkit.parse(file.read_text(encoding="utf-8-sig") if file.exists() else "")
     for other in dropped:

@@ -155,7 +155,7 @@ def _brief(memory: Memory, text: str) -> dict[str, str]:
 
 
 def _within(memories: list[dict[str, str]], tokens: int) -> dict[str, Any]:
-    kept = []
+    kept: list[dict[str, str]] = []
     for memory in memories:
         labels = count_tokens(" ".join(memory.values())) - count_tokens(memory["text"])
         tokens -= labels + _TOKENS_AROUND_A_TEXT

@@ -42,7 +42,7 @@ def run(arguments: Sequence[str], session: Session) -> int:
 def _dispatch(arguments: Sequence[str], cli: Invocation) -> None:
     session = cli.session
     if "_BRAIN_COMPLETE" in session.env:
-        from typer.completion import completion_init
+        from typer._completion_classes import completion_init
 
         completion_init()
     try:

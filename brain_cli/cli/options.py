@@ -105,7 +105,7 @@ def _filters(given: dict[str, Any]) -> Filters:
 
 
 def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
-    """A command's first parameter is the Invocation, and one named `filters` stands for six flags."""
+    """A command first takes the Invocation. A parameter named `filters` stands for six flags."""
     declared = list(inspect.signature(command, eval_str=True).parameters.values())[1:]
     own = [parameter for parameter in declared if parameter.name != "filters"]
     filters = {name: (kind, None) for name, kind in _FILTERS.items()} if own != declared else {}

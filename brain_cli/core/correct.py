@@ -33,7 +33,7 @@ def correct(ctx: Context, text: str, episode_id: str | None, memory_id: str | No
     text = checked_text(text, "correction")
     if episode_id and memory_id:
         raise UsageError("Give an episode or a memory to correct, not both.")
-    store, operation = ctx.store, ctx.operation("correct")
+    store, operation, now = ctx.store, ctx.operation("correct"), ctx.now()
     with store.write(operation):
         episode, target = _subject(ctx, episode_id, memory_id)
         effect, span = _effect(ctx, text, episode, target)
@@ -42,7 +42,7 @@ def correct(ctx: Context, text: str, episode_id: str | None, memory_id: str | No
         related = target if effect not in ("supplies", "sets_aside") else None
         correction = store.add(
             Memory(
-                new_id(), "correction", text, ctx.now(), ctx.now(), scope=scope, question=question,
+                new_id(), "correction", text, now, now, scope=scope, question=question,
                 tags=related.tags if related else (),
                 origin="agent" if ctx.caller.channel == "agent" else "user",
             )
@@ -53,7 +53,9 @@ def correct(ctx: Context, text: str, episode_id: str | None, memory_id: str | No
             store.edges.put(Edge(correction.id, "corrects", episode.id))
             _judge(ctx, episode, correction, effect, target)
     index_or_warn(ctx, [correction.id, *([episode.id] if episode else [])])
-    return Corrected(operation.id, correction, episode and episode.id, effect, target, span)
+    return Corrected(
+        operation.id, correction, episode.id if episode else None, effect, target, span
+    )
 
 
 def _subject(

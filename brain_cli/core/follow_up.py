@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from brain_cli.core.context import Context
-from brain_cli.core.recall import lessons
+from brain_cli.core.recall.likeness import likeness
 from brain_cli.core.recall.query import Query
 from brain_cli.language import names, terms
 from brain_cli.model import Episode
@@ -36,6 +36,6 @@ def nudge(ctx: Context, query: Query, last: Episode | None, *, follows_up: bool)
         return None
     if terms.words(last.question) == terms.words(query.text):
         return None
-    if follows_up or lessons.likeness(ctx, query, [last])[0] < _REWORDING:
+    if follows_up or likeness(ctx, query, [last])[0] < _REWORDING:
         return _FOR
     return _AGAINST if ctx.clock() - last.at <= _SECONDS_TO_REWORD else None

@@ -51,7 +51,8 @@ def choose(ctx: Context, prefixes: Sequence[str], filters: Filters) -> Plan:
         ):
             undone |= found
         else:
-            chosen[(memory := ctx.find(prefix)).id] = memory
+            memory = ctx.find(prefix)
+            chosen[memory.id] = memory
     if not prefixes:
         kinds = filters.kinds or (*SAID_KINDS, "episode")
         chosen = {m.id: m for m in store.nodes.stream(filters) if m.kind in kinds}

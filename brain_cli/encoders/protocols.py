@@ -37,7 +37,9 @@ class Embedder(Protocol):
     name: str
     fingerprint: str
     """Changes when the weights do, even if the name does not."""
-    calibration: Calibration
+
+    @property
+    def calibration(self) -> Calibration: ...
 
     def embed_query(self, text: str) -> Vectors: ...
 

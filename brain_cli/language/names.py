@@ -10,12 +10,12 @@ from brain_cli.language import pieces, terms
 
 LONGEST_NAME = 6
 _NOT_PROSE = re.compile(r"`[^`\n]*`|https?://\S+|\]\([^)\s]*\)")
-_TOKEN = re.compile(r"[^\W_]+(?:[-.][^\W_]+)*(?:\+\+|#)?|['’]s\b|\S")
+_TOKEN = re.compile(r"[^\W_]+(?:(?:[-.]|['’](?!s\b))[^\W_]+)*(?:\+\+|#)?|['’]s\b|\S")
 _JOINERS = frozenset({"of", "the", "de", "del", "la", "van", "von", "der", "&"})
 _OPENERS = frozenset(".!?:;\"“'‘([*_->|#")
 _CALENDAR_TEXT = """january february march april may june july august september october november
 december monday tuesday wednesday thursday friday saturday sunday"""
-_NEVER = terms.STOP_WORDS | frozenset(_CALENDAR_TEXT.split()) | {"ill", "ok"}
+_NEVER = terms.STOP_WORDS | frozenset(_CALENDAR_TEXT.split()) | {"ill", "ok", "youre", "theyre"}
 
 
 class Name(NamedTuple):
@@ -59,10 +59,14 @@ def _looks_named(token: str) -> bool:
     return not token.islower() and token.lower() != token
 
 
+def _is_filler(token: str) -> bool:
+    return token in _JOINERS or terms.fold(token) in _NEVER
+
+
 def _trimmed(run: list[str], opens_sentence: bool) -> Iterator[Name]:
-    while run and (run[0].lower() in _NEVER or run[0] in _JOINERS):
+    while run and _is_filler(run[0]):
         run, opens_sentence = run[1:], False
-    while run and (run[-1].lower() in _NEVER or run[-1] in _JOINERS):
+    while run and _is_filler(run[-1]):
         run = run[:-1]
     if not run or len(run) > LONGEST_NAME:
         return

@@ -53,6 +53,10 @@ def words(text: str) -> list[str]:
     return _split(fold(text))
 
 
+def content_words(text: str) -> list[str]:
+    return [word for word in words(text) if word not in STOP_WORDS]
+
+
 def _split(folded: str) -> list[str]:
     if folded.isascii():
         return _ASCII_WORD.findall(folded)

@@ -120,11 +120,6 @@ class Episodes:
             found.setdefault(episode, {})[node] = value
         return found
 
-    def found_useful(self, nodes: Iterable[str]) -> list[tuple[str, str]]:
-        """Each of these memories with each episode that it was useful for."""
-        sql = f"SELECT node, episode FROM judgements WHERE node IN {EACH} AND value > 0"
-        return [(node, episode) for node, episode in self._db.rows(sql, [each(nodes)])]
-
     def put_vector(self, episode: str, space: int, vector: Vector) -> None:
         self._db.execute(
             "REPLACE INTO question_vectors SELECT id, ?, ? FROM episodes WHERE id = ?",

@@ -83,7 +83,10 @@ class Keywords:
 
     def threads(self, passages: Iterable[int]) -> dict[int, tuple[str | None, str | None]]:
         """The source and the thread that each passage is in."""
-        sql = f"SELECT p.id, source, thread FROM passages p CROSS JOIN nodes n ON n.id = p.node WHERE p.id IN {EACH}"
+        sql = (
+            "SELECT p.id, source, thread FROM passages p CROSS JOIN nodes n ON n.id = p.node "
+            f"WHERE p.id IN {EACH}"
+        )
         return {
             id_: (source, thread) for id_, source, thread in self._db.rows(sql, [each(passages)])
         }
@@ -143,7 +146,8 @@ class Keywords:
         """What the user said that has these terms side by side in its text."""
         return self._db.column(
             "SELECT DISTINCT n.id FROM keywords k CROSS JOIN passages p ON p.id = k.rowid "
-            "CROSS JOIN nodes n ON n.id = p.node WHERE keywords MATCH ? AND n.scope = coalesce(?, n.scope) "
-            "AND n.origin != 'derived' AND n.kind != 'episode' LIMIT ?",
+            "CROSS JOIN nodes n ON n.id = p.node WHERE keywords MATCH ? "
+            "AND n.scope = coalesce(?, n.scope) AND n.origin != 'derived' "
+            "AND n.kind != 'episode' LIMIT ?",
             [f"body : {_quoted(phrase)}", scope, limit],
         )

@@ -18,7 +18,7 @@ class Sources:
 
     def all(self) -> list[Source]:
         rows = self._db.records("SELECT * FROM sources ORDER BY name")
-        return [Source(**row | {"tags": tuple(json.loads(row["tags"]))}) for row in rows]
+        return [Source(tags=tuple(json.loads(row.pop("tags"))), **row) for row in rows]
 
     def put(self, source: Source) -> None:
         row = asdict(source) | {"tags": json.dumps(source.tags)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, fields
 from datetime import datetime
 from typing import Any, NamedTuple, get_args
@@ -80,7 +80,7 @@ def dump(store: Store, chosen: set[str] | None) -> Iterator[dict[str, Any]]:
     for memory in memories:
         sources.add(memory.source)
         yield _memory_document(store, memory)
-    keep = {
+    keep: dict[str, Callable[[Mapping[str, Any]], bool]] = {
         "edge": lambda row: chosen is None or {row["src"], row["dst"]} <= chosen,
         "judgement": lambda row: chosen is None or {row["episode"], row["node"]} <= chosen,
         "source": lambda row: chosen is None or row["name"] in sources,
@@ -218,7 +218,7 @@ def put_verdict(store: Store, ours: Memory, entry: Entry) -> bool:
 
 
 def put_row(store: Store, kind: str, row: dict[str, Any], here: Mapping[str, str]) -> None:
-    """What this store already has stands. A source's place is not taken: it is another machine's."""
+    """What this store has stands. A source's place is another machine's, so it is not taken."""
     if kind == "forgotten":
         store.sources.mark_forgotten([row["mark"]])
     elif kind == "weights":

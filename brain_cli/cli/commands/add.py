@@ -125,9 +125,8 @@ def _take(
 def _as_paths(cli: Invocation, words: list[str]) -> list[Path]:
     """Empty if the words are text."""
     missing = [word for word in words if not (word and _exists(cli.session.cwd / word))]
-    if missing and all(word not in missing or _looks_like_path(word) for word in words):
-        if all(map(_looks_like_path, words)):
-            raise UsageError(f"{missing[0]} does not exist. To remember it as text, add --text.")
+    if missing and all(map(_looks_like_path, words)):
+        raise UsageError(f"{missing[0]} does not exist. To remember it as text, add --text.")
     return [] if missing else [cli.session.cwd / word for word in words]
 
 

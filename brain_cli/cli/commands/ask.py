@@ -61,9 +61,10 @@ def ask(
     cli.out.document(answer.document(why=why))
     if "".join(streamed).strip() != (answer.text or "").strip() and answer.text:
         cli.out.say(answer.text, wrap="\n" not in answer.text)
-    _show_sources(cli, answer, why=why) if answer.found else _show_nearest(
-        cli, answer, filters, why=why
-    )
+    if answer.found:
+        _show_sources(cli, answer, why=why)
+    else:
+        _show_nearest(cli, answer, filters, why=why)
 
 
 def _show_sources(cli: Invocation, answer: Answer, *, why: bool) -> None:

@@ -60,9 +60,8 @@ def forget(
             "the store open, then run `brain doctor --repair`."
         )
     out.say(f"Erased {render.count(len(plan.ids), 'memory')}, and checked that the file is clear.")
-    out.hint(
-        f"Out of reach: {''.join(f'the source {place}, ' for place in places[:3])}exports and backups."
-    )
+    sources = "".join(f"the source {place}, " for place in places[:3])
+    out.hint(f"Out of reach: {sources}exports and backups.")
 
 
 def _list(cli: Invocation, plan: Plan) -> None:

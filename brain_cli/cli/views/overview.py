@@ -48,4 +48,5 @@ def _trend(scores: list[float]) -> str:
     if not scores:
         return ""
     line = render.sparkline(scores, min(*scores, max(scores) - 0.1), max(scores))
-    return f"{line} {scores[-1]:.2f} on your judged questions, over {render.count(len(scores), 'check')}"
+    checks = render.count(len(scores), "check")
+    return f"{line} {scores[-1]:.2f} on your judged questions, over {checks}"

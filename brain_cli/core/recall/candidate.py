@@ -37,6 +37,8 @@ class Candidate:
     taught_by: str | None = None
     """The judged question that lent it, or that warned against it."""
     judged_at: float = 0.0
+    vouched: bool = False
+    """That question is this one in other words."""
     replaces: list[Memory] = field(default_factory=list)
     overruled: list[str] = field(default_factory=list)
     """Spans of its text that no longer hold."""

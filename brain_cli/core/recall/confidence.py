@@ -3,37 +3,69 @@
 from __future__ import annotations
 
 import math
+import re
+from itertools import pairwise
 
 from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.query import Query
-from brain_cli.language import terms
+from brain_cli.language import names, pieces, terms
 
 ENOUGH = 0.5
 _TRUSTED_LESSON = 0.6
-_CHARS_READ = 20_000
+_CHARS_READ, _CHARS_READ_CLOSELY = 20_000, 2_000
+_SHORT_TOKENS = 100
+# Logistic models, from tests/benchmarks/confidence.py. The first whose evidence is all there is
+# used: the reranker or the embedder may be missing.
+MODELS: dict[str, list[dict[str, float]]] = {
+    "short": [
+        {"": -2.71, "logit": 0.25, "relevance": 3.72, "coverage": 1.85, "unknown": -0.86,
+         "stranger": -1.97, "named": 1.5, "swapped": -1.48, "other_name": -1.96},
+        {"": -5.31, "relevance": 5.77, "coverage": 2.87, "unknown": -1.69, "stranger": -1.38,
+         "named": 2.57, "swapped": -1.21, "other_name": -1.19},
+        {"": -0.61, "coverage": 5.49, "unknown": -2.41, "stranger": -2.54, "named": 2.52,
+         "swapped": -0.9},
+    ],
+    "long": [
+        {"": -1.64, "logit": 0.47, "relevance": 1.83, "coverage": -0.02, "matches": 3.85,
+         "unknown": -2.16},
+        {"": -8.11, "relevance": 4.44, "coverage": 3.55, "matches": 3.17, "unknown": -2.65},
+        {"": -5.63, "coverage": 4.22, "matches": 4.09, "unknown": -2.39},
+    ],
+}  # fmt: skip
 
-# Logistic models, for when the reranker, the embedder or both are missing.
-_FULL = {"": 2.0, "logit": 0.4, "relevance": 1.0, "coverage": 1.0, "strangers": -5.0}
-_UNREAD = {"": -3.5, "relevance": 4.0, "coverage": 3.0, "strangers": -4.0}
-_WORDS_ONLY = {"": -2.5, "coverage": 6.0, "strangers": -4.0}
+
+def size_of(hit: Candidate) -> str:
+    """The reranker reads most of a short memory, but only a window of a long one."""
+    tokens = pieces.count_tokens(hit.memory.text[:_CHARS_READ_CLOSELY])
+    return "short" if tokens <= _SHORT_TOKENS else "long"
 
 
 def evidence(query: Query, hit: Candidate) -> dict[str, float]:
     memory = hit.memory
-    related = (old.text for old in hit.replaces)
-    about = (hit.passage.heading, hit.text, *memory.tags, *memory.aliases, *related)
-    present = hit.matched | query.found_in(" ".join([*about, memory.text[:_CHARS_READ]]))
+    replaced = (old.text[:_CHARS_READ] for old in hit.replaces)
+    labels = (hit.passage.heading, *memory.tags, *memory.aliases)
+    text = " . ".join([*labels, *replaced, memory.text[:_CHARS_READ], hit.text])
+    present = hit.matched | query.found_in(text)
     if query.period and hit.signals.get("date"):
         present |= set(terms.key_terms(query.period.words))
     missing = query.rarity.keys() - present
-    named = sum(query.rarity[term] for term in query.names)
+    unknown = {term for term in missing if not query.frequency[term]}
+    # People type in lower case, so the memory's own capitals say what is a name too.
+    theirs = [
+        set(terms.key_terms(name.text))
+        for name in names.names(text[:_CHARS_READ_CLOSELY]).values()
+        if name.certain
+    ]
+    named = bool(query.names) or any(name <= present for name in theirs)
     found = {
         "": 1.0,
         "coverage": query.weight(present) if query.rarity else 1.0,
-        "strangers": sum(query.rarity[t] for t in query.names & missing) / named if named else 0.0,
-        "unknown": query.weight(term for term in missing if not query.frequency[term]),
-        "any_stranger": float(bool(query.names & missing)),
-        "named": float(bool(query.names)),
+        "matches": math.log1p(len(present)),
+        "unknown": query.weight(unknown),
+        "stranger": float(bool(query.names & missing)),
+        "named": float(named and not query.names & missing),
+        "other_name": float(bool(unknown and theirs) and not named),
+        "swapped": float(_swapped(query, missing, text[:_CHARS_READ_CLOSELY])),
     }
     if hit.logit is not None:
         found["logit"] = hit.logit
@@ -42,17 +74,36 @@ def evidence(query: Query, hit: Candidate) -> dict[str, float]:
     return found
 
 
+def _swapped(query: Query, missing: set[str], text: str) -> bool:
+    """The question says "car insurance", and the memory "house insurance"."""
+    said = _neighbours(text)
+    return any(
+        ours[kept] == theirs[kept] and theirs[1 - kept] not in query.rarity
+        for ours in _neighbours(query.text)
+        for kept in (0, 1)
+        if ours[1 - kept] in missing and ours[kept] not in missing
+        for theirs in said
+    )
+
+
+def _neighbours(text: str) -> set[tuple[str, str]]:
+    return {
+        (terms.stem(first), terms.stem(second))
+        for clause in re.split(r"[.,;:]\s|\n", text)
+        for first, second in pairwise(terms.words(clause))
+        if first not in terms.STOP_WORDS and second not in terms.STOP_WORDS
+    }
+
+
 def confidence(query: Query, hit: Candidate) -> float:
     found = evidence(query, hit)
     if "logit" in found:
         found.setdefault("relevance", found["coverage"])
-    model = next(model for model in (_FULL, _UNREAD, _WORDS_ONLY) if model.keys() <= found.keys())
-    odds = sum(weight * found[name] for name, weight in model.items())
-    chance = 1 / (1 + math.exp(-odds))
-    lesson = hit.signals.get("lesson", 0.0)
-    if lesson >= _TRUSTED_LESSON:
+    model = next(model for model in MODELS[size_of(hit)] if model.keys() <= found.keys())
+    chance = 1 / (1 + math.exp(-sum(weight * found[name] for name, weight in model.items())))
+    if hit.vouched and (lesson := hit.signals.get("lesson", 0.0)) >= _TRUSTED_LESSON:
         return max(chance, 0.95 * lesson)
     # These ask for whatever is there, so there is no answer to recognise.
-    overview = query.broad and hit.memory.kind == "insight" and found["coverage"] >= 0.5
-    diary = query.period and hit.signals.get("date") == 1 and found["coverage"] >= 0.5
-    return max(chance, 0.7) if overview or diary else chance
+    overview = query.broad and hit.memory.kind == "insight"
+    diary = query.period and hit.signals.get("date") == 1
+    return max(chance, 0.7) if (overview or diary) and found["coverage"] >= 0.5 else chance

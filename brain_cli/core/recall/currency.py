@@ -1,4 +1,4 @@
-"""Follows replacements to what is current, and lets the newer of two rival statements lead."""
+"""Follows replacements to what is current."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from brain_cli.core.context import Context
-from brain_cli.core.recall import excerpt, focus
+from brain_cli.core.recall import excerpt, rivals
 from brain_cli.core.recall.candidate import Candidate, Step
 from brain_cli.core.recall.pool import Pool
 from brain_cli.core.recall.query import Query
@@ -17,11 +17,7 @@ from brain_cli.model import SAID_KINDS, Edge, Memory
 if TYPE_CHECKING:
     from brain_cli.encoders.protocols import Reranker
 
-_JUST_AHEAD = 1e-3
-_RIVALS_AMONG = 6
 _SPAN_CHECKS = 3
-_STATEMENT_TOKENS = 60
-_LOGIT_SLACK, _LOGIT_SLACK_FOR_CHANGE = 3.0, 9.0
 
 
 class Currency:
@@ -47,7 +43,7 @@ class Currency:
             if history or not edge or edge.span or edge.type == "corrects":
                 hits.setdefault(candidate.id, candidate)
         ordered = sorted(hits.values(), key=lambda hit: -hit.score)
-        return ordered if self._query.period else _newer_first(self._query, ordered)
+        return ordered if self._query.period else rivals.newer_first(self._query, ordered)
 
     def annotate(self, hits: Sequence[Candidate]) -> None:
         """Tell each hit what it replaced, which of its lines are stale, and what adds to it."""
@@ -148,75 +144,10 @@ class Currency:
         self._in_own_words(heir)
         self._rewind(heir)
         if heir.score <= candidate.score:
-            heir.score, heir.signals = candidate.score + _JUST_AHEAD, dict(candidate.signals)
-            heir.path = (*candidate.path, Step(candidate.id, edge))
-            heir.taught_by = candidate.taught_by
-        _inherit_evidence(heir, candidate, self._query)
+            heir.score, heir.signals = candidate.score + rivals.JUST_AHEAD, dict(candidate.signals)
+            heir.path = (Step(candidate.id, edge),)
+            if all(heir.id != step.start for step in candidate.path):
+                heir.path = (*candidate.path, *heir.path)
+            heir.taught_by, heir.vouched = candidate.taught_by, candidate.vouched
+        rivals.inherit_evidence(heir, candidate, self._query)
         return heir
-
-
-def _inherit_evidence(heir: Candidate, old: Candidate, query: Query) -> None:
-    """If the old statement answered the question, so does what replaced it."""
-    heir.matched |= old.matched | query.found_in(old.passage.text)
-    if old.logit is not None:
-        heir.logit = max(old.logit, heir.logit if heir.logit is not None else old.logit)
-    if old.relevance is not None:
-        heir.relevance = max(old.relevance, heir.relevance or 0.0)
-
-
-def _newer_first(query: Query, hits: list[Candidate]) -> list[Candidate]:
-    for rival in sorted(hits[1:_RIVALS_AMONG], key=lambda hit: hit.memory.at):
-        leader = hits[0]
-        if rival.memory.at > leader.memory.at and _restates(query, leader, rival):
-            rival.score, leader.outdated_by = leader.score + _JUST_AHEAD, rival.id
-            _inherit_evidence(rival, leader, query)
-            hits = [rival, *(hit for hit in hits if hit is not rival)]
-        elif rival.memory.at < leader.memory.at and _restates(query, rival, leader):
-            rival.outdated_by = leader.id
-    return hits
-
-
-def _restates(query: Query, old: Candidate, new: Candidate) -> bool:
-    """Do the two say different things in answer to this question?"""
-    if not _comparable(old, new):
-        return False
-    before, after = (_statement(query, hit) for hit in (old, new))
-    said, says = set(terms.key_terms(before)), set(terms.key_terms(after))
-    asked = said & query.rarity.keys()
-    if not asked or (not said - says - asked and not cues.announces_change(after)):
-        return False
-    announced = new.memory.kind == "correction" or cues.announces_change(after)
-    if announced and new.memory.thread is None:
-        least_overlap, least_asked, slack = 0.3, 0.6, _LOGIT_SLACK_FOR_CHANGE
-    else:
-        least_overlap, least_asked, slack = 0.5, 0.99, _LOGIT_SLACK
-    if old.logit is not None and (new.logit is None or new.logit < old.logit - slack):
-        return False
-    overlap = max(terms.share(said, says), terms.share(says, said))
-    return overlap >= least_overlap and query.weight(asked & says) >= least_asked * query.weight(
-        asked
-    )
-
-
-def _comparable(old: Candidate, new: Candidate) -> bool:
-    judged_apart = old.signals.get("lesson", 0.0) > new.signals.get("lesson", 0.0) + 0.5
-    return (
-        {old.memory.kind, new.memory.kind} <= set(SAID_KINDS)
-        and new.memory.status == "current"
-        and new.memory.origin in ("user", old.memory.origin)
-        and old.memory.speaker == new.memory.speaker
-        and old.memory.scope == new.memory.scope
-        and not any(step.edge.type == "corrects" for step in old.path)
-        and not (judged_apart and new.signals.get("lesson", 0.0) < 0)
-        and not (judged_apart and old.judged_at >= new.memory.at.timestamp())
-    )
-
-
-def _statement(query: Query, hit: Candidate) -> str:
-    heading, text = hit.passage.heading, hit.passage.text
-    if pieces.count_tokens(text) > _STATEMENT_TOKENS:
-        parts = pieces.pieces(text)
-        scores = focus.overlaps(query, text, parts, set())
-        best = parts[scores.index(max(scores))]
-        text = text[best.start : best.stop]
-    return f"{hit.memory.question or ''} {text}" if heading else text

@@ -2,100 +2,175 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from brain_cli.core.context import Context
+from brain_cli.core.recall import likeness
+from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.query import Query
-from brain_cli.language import names, terms
+from brain_cli.language import terms
 from brain_cli.model import Episode, Memory
 
 _COMPARED = 120
-_CONSIDERED = 12
-_PRIOR_QUESTIONS = 8
-_UNLIKE, _ALIKE = 0.35, 0.75
-_RUNNER_UP_GAP = 0.1
-_WARNING_FROM = 0.7
+_CONSIDERED = 8
+_RELATED, _UNLIKE, _REWORDED, _WARNING_FROM, _SAME = 0.1, 0.25, 0.6, 0.7, 0.995
+_MOST_MARGIN = 0.2
+_NO_STRENGTH, _FULL_STRENGTH = 0.1, 0.65
+_OWN_ANSWER_DISCOUNT = 0.3
+_FOR_THE_REST = 0.4
+_COVERS_THE_QUESTION = 0.9
+_CHARS_READ = 4_000
+_FEWEST_TO_COMPARE = 20
+
+
+class Judged(NamedTuple):
+    episode: Episode
+    likeness: float
+    verdicts: list[tuple[Memory, int]]
 
 
 class Lesson(NamedTuple):
-    value: float
-    """From -1, wrong for this very question, to 1, right for it."""
-    question: str
-    judged_at: float
+    episode: Episode
+    verdict: int
+    closeness: float
+    """Likeness, raised if no other judged question comes near. Infinite for the same words."""
+    sure: bool
+    """Close enough to stand in for the memory's own evidence."""
+    known: set[str]
+    """The question's terms that the judged question or its memories have."""
 
 
-def lessons(
-    ctx: Context, query: Query, scopes: Sequence[str], unless: Collection[str], as_of: float | None
-) -> dict[str, Lesson]:
-    """By memory. Of two verdicts on the same question, the later holds."""
-    store = ctx.store
-    space = query.embedding.space if query.embedding else None
-    near = store.episodes.judged_near(
-        space.id if space else None, query.vector if space else None, scopes, _COMPARED
-    )
-    judged = [e for e in near if e.id not in unless and (as_of is None or e.at <= as_of)]
-    if not judged:
-        return {}
-    alike = sorted(
-        zip(likeness(ctx, query, judged), judged, strict=True),
-        key=lambda pair: (-round(pair[0], 2), -(pair[1].judged_at or 0)),
-    )[:_CONSIDERED]
-    alike = [pair for pair in alike if pair[0] > _UNLIKE]
-    verdicts = store.episodes.judgements(episode.id for _, episode in alike)
-    memories = store.nodes.many({id_ for values in verdicts.values() for id_ in values})
-    found: dict[str, Lesson] = {}
-    best = None
-    for alikeness, episode in alike:
-        values = {i: v for i, v in verdicts.get(episode.id, {}).items() if i in memories}
-        if not _same_subject(query, episode, [memories[id_] for id_ in values]):
-            continue
-        best = best or alikeness
-        strength = min((alikeness - _UNLIKE) / (_ALIKE - _UNLIKE), 1.0)
-        strength *= max(0.0, 1 - max(min(best, 0.9) - alikeness, 0) / _RUNNER_UP_GAP)
-        for id_, value in values.items():
-            if strength and (value > 0 or alikeness >= _WARNING_FROM):
-                found.setdefault(
-                    id_, Lesson(value * strength, episode.question, episode.judged_at or 0.0)
-                )
-    return found
+class Lessons:
+    def __init__(
+        self,
+        ctx: Context,
+        query: Query,
+        scopes: Sequence[str],
+        unless: Collection[str],
+        as_of: float | None,
+    ) -> None:
+        self._ctx = ctx
+        self._query = query
+        self._judged = self._related(scopes, unless, as_of)
+        self._lessons: dict[str, Lesson] = {}
+        # Of two verdicts on the same question, the later comes first and holds.
+        for judged in (judged for judged in self._judged if judged.likeness > _UNLIKE):
+            for id_, lesson in self._lessons_of(judged):
+                self._lessons.setdefault(id_, lesson)
 
+    def _related(
+        self, scopes: Sequence[str], unless: Collection[str], as_of: float | None
+    ) -> list[Judged]:
+        store, query = self._ctx.store, self._query
+        space = query.embedding.space if query.embedding else None
+        near = store.episodes.judged_near(
+            space.id if space else None, query.vector if space else None, scopes, _COMPARED
+        )
+        near = [e for e in near if e.id not in unless and (as_of is None or e.at <= as_of)]
+        if not near:
+            return []
+        alike = sorted(
+            zip(likeness.likeness(self._ctx, query, near), near, strict=True),
+            key=lambda pair: (-round(pair[0], 2), -(pair[1].judged_at or 0)),
+        )[:_CONSIDERED]
+        values = store.episodes.judgements(episode.id for _, episode in alike)
+        memories = store.nodes.many({id_ for judged in values.values() for id_ in judged})
+        found = (
+            Judged(e, score, [(memories[i], v) for i, v in values[e.id].items() if i in memories])
+            for score, e in alike
+            if score > _RELATED and e.id in values
+        )
+        return [
+            judged
+            for judged in found
+            if likeness.same_subject(query, judged.episode, [m for m, _ in judged.verdicts])
+        ]
 
-def likeness(ctx: Context, query: Query, judged: Sequence[Episode]) -> list[float]:
-    """Cosines after centring, since all questions are alike in being questions."""
-    asked = set(terms.key_terms(query.text))
-    by_words = [
-        len(asked & theirs) / max(len(asked | theirs), 1)
-        for theirs in (set(terms.key_terms(episode.question)) for episode in judged)
-    ]
-    same = [terms.words(episode.question) == terms.words(query.text) for episode in judged]
-    vectors = {}
-    if query.embedding and query.embedding.space and query.vector is not None:
-        space = query.embedding.space.id
-        vectors = ctx.store.episodes.question_vectors(space, (episode.id for episode in judged))
-    cosines = {}
-    if vectors and query.embedding:
+    def _lessons_of(self, judged: Judged) -> Iterable[tuple[str, Lesson]]:
+        query, episode = self._query, judged.episode
+        asked = query.found_in(episode.question)
+        if judged.likeness >= _SAME and terms.words(query.text) == terms.words(episode.question):
+            closeness, swapped = float("inf"), False
+        else:
+            closeness = judged.likeness + 2 * self._margin(judged)
+            closeness -= likeness.mismatch(self._ctx, query, episode)
+            swapped = likeness.swaps_one_thing(query.text, episode.question)
+        sure = judged.likeness >= _REWORDED and not swapped
+        for memory, verdict in judged.verdicts:
+            known = asked | query.found_in(f"{memory.title or ''} {memory.text[:_CHARS_READ]}")
+            # What was wrong for that question may have just the word that this one adds.
+            if verdict > 0 or (sure and judged.likeness >= _WARNING_FROM and known == asked):
+                yield memory.id, Lesson(episode, verdict, closeness, sure, known)
+
+    def _margin(self, judged: Judged) -> float:
+        """How far it stands out from the judged questions that have other answers."""
+        useful = {memory.id for memory, verdict in judged.verdicts if verdict > 0}
+        others = [
+            other.likeness
+            for other in self._judged
+            if other.episode.question != judged.episode.question
+            if not any(memory.id in useful and v > 0 for memory, v in other.verdicts)
+        ]
+        return min(judged.likeness - max([_UNLIKE, *others]), _MOST_MARGIN)
+
+    def lent(self) -> list[str]:
+        return [id_ for id_, lesson in self._lessons.items() if lesson.verdict > 0]
+
+    def apply(self, ranked: Sequence[Candidate]) -> None:
+        """Once the reranker has read them, a question with a good answer of its own needs less."""
+        own = [hit for hit in ranked if hit.id not in self._lessons and hit.logit is not None]
+        best_read = max((hit.signals["rerank"] for hit in own), default=0.0)
+        served: set[str] = set()
+        for hit in (hit for hit in ranked if hit.id in self._lessons):
+            lesson = self._lessons[hit.id]
+            closeness = lesson.closeness - _OWN_ANSWER_DISCOUNT * best_read * (lesson.verdict > 0)
+            strength = min((closeness - _NO_STRENGTH) / (_FULL_STRENGTH - _NO_STRENGTH), 1.0)
+            if strength <= 0 or self._answered_elsewhere(lesson, hit, ranked):
+                hit.signals.pop("lesson", None)
+                hit.taught_by, hit.vouched = None, False
+                continue
+            if lesson.verdict > 0 and math.isfinite(closeness):
+                # One memory makes the point; all of them would crowd out this question's own.
+                strength *= _FOR_THE_REST if lesson.episode.id in served else 1.0
+                served.add(lesson.episode.id)
+            hit.signals["lesson"] = lesson.verdict * strength
+            hit.taught_by, hit.vouched = lesson.episode.question, lesson.sure
+            hit.judged_at = lesson.episode.judged_at or 0.0
+
+    def _answered_elsewhere(
+        self, lesson: Lesson, lent: Candidate, candidates: Collection[Candidate]
+    ) -> bool:
+        """Another memory has the whole question, with a word that the lesson knows nothing of."""
+        return lesson.verdict > 0 and any(
+            hit.matched - lesson.known
+            and self._query.weight(hit.matched) >= _COVERS_THE_QUESTION
+            and (hit.logit is None) == (lent.logit is None)
+            and (hit.logit or 0.0) >= (lent.logit or 0.0)
+            for hit in candidates
+        )
+
+    def add_kinship(self, candidates: Collection[Candidate]) -> None:
+        """What resembles the answers to related questions gains a little (Rocchio feedback)."""
+        store, embedding = self._ctx.store, self._query.embedding
+        pulls: dict[str, float] = {}
+        for judged in self._judged:
+            useful = [memory.id for memory, verdict in judged.verdicts if verdict > 0]
+            for id_ in useful:
+                pulls[id_] = pulls.get(id_, 0.0) + (judged.likeness - _RELATED) / len(useful)
+        if not pulls or not embedding or not embedding.space or len(candidates) < _FEWEST_TO_COMPARE:
+            return
         import numpy as np
 
-        matrix = np.array([query.vector, *vectors.values()])
-        prior = np.array(query.embedding.embedder.calibration.query_centre)
-        # Unless there are many, the judged questions' own mean would hide their likeness.
-        own = max(len(vectors) - _PRIOR_QUESTIONS, 0) / (len(vectors) + _PRIOR_QUESTIONS)
-        matrix = matrix - (own * matrix[1:].mean(axis=0) + (1 - own) * prior)
+        passages = {ids[0]: pulls[id_] for id_, ids in store.keywords.passage_ids(pulls).items()}
+        vectors = store.vectors.get(embedding.space.id, [*passages, *(c.passage.id for c in candidates)])
+        if not vectors:
+            return
+        matrix = np.array(list(vectors.values()))
+        matrix -= matrix.mean(axis=0)
         matrix /= np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9)
-        cosines = dict(zip(vectors, (matrix[1:] @ matrix[0]).tolist(), strict=True))
-    return [
-        1.0 if is_same else cosines.get(episode.id, words)
-        for episode, words, is_same in zip(judged, by_words, same, strict=True)
-    ]
-
-
-def _same_subject(query: Query, episode: Episode, memories: Sequence[Memory]) -> bool:
-    """A question about Zeus learns nothing from the same question about Apollo."""
-    asked, theirs = set(terms.key_terms(query.text)), set(terms.key_terms(episode.question))
-    texts = [episode.question, *(memory.text[:1_000] for memory in memories)]
-    their_names = theirs & names.name_terms("\n".join(texts))
-    if their_names and not their_names & (asked | query.rarity.keys()):
-        return False
-    strangers = query.names - set(terms.index_terms(" ".join(texts)))
-    return not (strangers and their_names - asked)
+        direction = np.array([passages.get(id_, 0.0) for id_ in vectors]) @ matrix
+        kinship = dict(zip(vectors, (matrix @ direction).tolist(), strict=True))
+        for hit in candidates:
+            hit.signals["kinship"] = min(kinship.get(hit.passage.id, 0.0), 1.0)

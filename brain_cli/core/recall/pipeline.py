@@ -8,9 +8,10 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from brain_cli.core.context import Context
-from brain_cli.core.recall import graph, lessons, rerank, weights
+from brain_cli.core.recall import graph, rerank, weights
 from brain_cli.core.recall.candidate import Candidate, ranked
 from brain_cli.core.recall.currency import Currency
+from brain_cli.core.recall.lessons import Lessons
 from brain_cli.core.recall.pool import Pool
 from brain_cli.core.recall.query import Query, read_query
 from brain_cli.model import Filters
@@ -49,26 +50,16 @@ def recall(ctx: Context, request: Request) -> Recalled:
     reranker = rerank.load(ctx)
     query = read_query(ctx, request.text, (request.as_of or ctx.now()).date(), reranker)
     pool = Pool(ctx, query, Reach(request.filters, as_of, request.history), request.limit)
-    taught = lessons.lessons(ctx, query, request.filters.scopes, request.unlearn, as_of)
-    pool.admit_nodes(id_ for id_, lesson in taught.items() if lesson.value > 0)
+    lessons = Lessons(ctx, query, request.filters.scopes, request.unlearn, as_of)
+    pool.admit_nodes(lessons.lent())
     graph.add_signals(store, query, pool, weighting)
-    _apply_lessons(ctx, pool, taught, request.unlearn)
+    lessons.add_kinship(pool.candidates.values())
+    lessons.apply(ranked(pool.candidates.values(), weighting))
     if reranker:
         rerank.rerank(reranker, query, ranked(pool.candidates.values(), weighting))
+        lessons.apply(ranked(pool.candidates.values(), weighting))
     currency = Currency(ctx, query, pool, reranker, as_of)
     best = ranked(pool.candidates.values(), weighting)[: max(request.limit * 2, 30)]
     hits = currency.resolve(best, history=request.history)[: request.limit]
     currency.annotate(hits)
     return Recalled(query, hits, list(pool.candidates.values()), weighting, reranker)
-
-
-def _apply_lessons(
-    ctx: Context, pool: Pool, taught: Mapping[str, lessons.Lesson], unless: Collection[str]
-) -> None:
-    for id_, lesson in taught.items():
-        if candidate := pool.candidates.get(id_):
-            candidate.signals["lesson"], candidate.taught_by = lesson.value, lesson.question
-            candidate.judged_at = lesson.judged_at
-    for id_, episode in ctx.store.episodes.found_useful(pool.candidates):
-        if episode not in unless:
-            pool.candidates[id_].signals["proven"] = 1.0

@@ -55,7 +55,8 @@ class Query:
 
     def search_terms(self) -> list[str]:
         """The rarest terms, up to a bound on the matches to score. The rest tell little."""
-        chosen, matches = [], 0
+        chosen: list[str] = []
+        matches = 0
         for term in sorted(self.frequency, key=self.frequency.__getitem__):
             matches += self.frequency[term]
             if self.frequency[term] and (not chosen or matches <= _MOST_MATCHES):
@@ -73,7 +74,7 @@ def checked_question(text: str) -> str:
 
 def read_query(ctx: Context, text: str, today: date, reranker: Reranker | None) -> Query:
     keywords = ctx.store.keywords
-    period = next(iter(dates.periods(text, today)), None)
+    period = next((p for p in dates.periods(text, today) if not _is_name(p, text)), None)
     subject = cues.without_breadth(text)
     broad = subject != text
     if period and period.relative:
@@ -102,6 +103,12 @@ def read_query(ctx: Context, text: str, today: date, reranker: Reranker | None) 
         embedding=vectors,
         vector=vector,
     )
+
+
+def _is_name(period: dates.Period, text: str) -> bool:
+    """As in "USA Today"."""
+    words = set(terms.key_terms(period.words))
+    return period.relative and bool(words) and words <= names.name_terms(text)
 
 
 def without_speakers(ctx: Context, text: str) -> tuple[tuple[str, ...], str]:

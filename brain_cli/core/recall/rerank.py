@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -16,11 +15,10 @@ if TYPE_CHECKING:
     from brain_cli.core.context import Context
     from brain_cli.encoders.protocols import Reranker
 
-TOKEN_BUDGET = int(os.environ.get("LAB_BUDGET", 420))
-_WINDOW_TOKENS = int(os.environ.get("LAB_WINDOW", 56))
+TOKEN_BUDGET = 420
+_WINDOW_TOKENS = 56
 _MOST_READ = 24
 _AT_LEAST = 2
-_HOPELESS_GAP = 99
 _LOWEST_LOGIT, _LOGIT_RANGE = -11.0, 10.0
 
 
@@ -43,11 +41,9 @@ def rerank(reranker: Reranker, query: Query, ranked: Sequence[Candidate]) -> Non
         window = focus.window(query, passage.heading, passage.text, _WINDOW_TOKENS)
         text = embedding.in_context(passage, window)
         spent += question + reranker.count_tokens(text)
-        hopeless = candidate.score < ranked[0].score - _HOPELESS_GAP
-        if len(texts) >= _AT_LEAST and (spent > TOKEN_BUDGET or hopeless):
+        if len(texts) >= _AT_LEAST and spent > TOKEN_BUDGET:
             break
         texts.append(text)
     for candidate, logit in zip(ranked, reranker.score(query.text, texts), strict=False):
         candidate.logit = logit
-        candidate.signals["read"] = 1.0
         candidate.signals["rerank"] = max(logit - _LOWEST_LOGIT, 0.0) / _LOGIT_RANGE

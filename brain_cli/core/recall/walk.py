@@ -49,6 +49,7 @@ def along_threads(store: Store, ranked: Sequence[Candidate]) -> Iterator[Arrival
     """A turn lends its own match. Who spoke it, and when, say nothing of its neighbours."""
     seeds = {seed.id: seed for seed in ranked[:_THREAD_SEEDS] if seed.memory.thread}
     for fetch, chances in ((store.edges.leaving, _ONWARD), (store.edges.entering, _BACK)):
+        walks: list[tuple[Candidate, str, float, tuple[Step, ...]]]
         walks = [(seed, seed.id, seed.match, ()) for seed in seeds.values()]
         for chance in chances:
             edges = fetch({at for _, at, _, _ in walks}, ["next"]) if walks else []

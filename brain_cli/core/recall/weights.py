@@ -33,9 +33,8 @@ SIGNALS = {
     "walk": Signal(5.4, "is linked to a good hit"),
     "bridge": Signal(2.4, "is linked to a good hit, and has the rest of the question"),
     "rerank": Signal(2.0, "reads as an answer"),
-    "read": Signal(0.0, "reads as an answer"),
     "lesson": Signal(12.0, "was judged for a question like this"),
-    "proven": Signal(0.0, "has been useful before"),
+    "kinship": Signal(2.0, "is like what answered related questions"),
     "insight": Signal(2.5, "is an overview"),
     "secondhand": Signal(-0.7, "is an assistant's words"),
 }

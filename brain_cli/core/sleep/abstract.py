@@ -49,7 +49,7 @@ def plan(night: Night) -> Iterator[Work]:
     if (found := night.model()) and (plain := sorted(set(insights).intersection(waiting))):
         model = found
         yield Work(len(plain), reword)
-    yield Work(len(store.pending.among("index", insights)), embed)
+    yield Work(len(store.pending.among("index", insights)), embed).uncounted()
 
 
 def _plan_scope(
@@ -70,7 +70,7 @@ def _plan_scope(
         night.ctx.progress("Writing insights", number, len(grouping))
         if old and len(members) < communities.SMALLEST:
             released += writer.members_of(old.id)
-            yield night.writes(1, partial(store.remove, old))
+            yield night.for_each([old], store.remove)
         elif not old or touched & {old.id, *members} or {*members} != {*writer.members_of(old.id)}:
             yield Work(1, partial(writer.write_community, old, members))
 
@@ -78,9 +78,9 @@ def _plan_scope(
         with store.write(night.operation):
             store.pending.finish("cluster", [*changed, *released])
             store.set_state(drift_key, drift)
-        return 0
+        return len(changed)
 
-    yield Work(1, finish)
+    yield Work(1, finish).uncounted()
 
 
 def _notes(scope: str) -> Filters:
@@ -128,6 +128,8 @@ def _extend(
             home = max(votes, key=votes.__getitem__, default=None)
         if home:
             members = groups[home] = groups.get(home) or writer.members_of(home)
-            if belongs != (note.id in members):
-                members.append(note.id) if belongs else members.remove(note.id)
+            if belongs and note.id not in members:
+                members.append(note.id)
+            elif note.id in members and not belongs:
+                members.remove(note.id)
     return [(insights[id_], members) for id_, members in groups.items()]

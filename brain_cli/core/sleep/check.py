@@ -19,7 +19,11 @@ _STANDARD_ERRORS = 1.65
 def keep_for_checking(store: Store, scores: Mapping[str, float], edges: list[list[Any]]) -> None:
     """Written with the learning itself, so a sleep that is killed is checked by the next."""
     if scores:
-        fresh = {"weights": store.state(weights.STATE_KEY) or {}, "edges": [], "scores": {}}
+        fresh: dict[str, Any] = {
+            "weights": store.state(weights.STATE_KEY) or {},
+            "edges": [],
+            "scores": {},
+        }
         kept = store.state(_STATE_KEY) or fresh
         kept |= {"edges": edges + kept["edges"], "scores": dict(scores) | kept["scores"]}
         store.set_state(_STATE_KEY, kept)

@@ -52,7 +52,7 @@ def plan(night: Night) -> Iterator[Work]:
     about = store.edges.entering((memory.id for memory in corrections), ["cites"])
     existing = store.nodes.many({edge.src for edge in about})
     stale = [m for m in existing.values() if m.kind == "fact" and m.id not in wanted]
-    yield night.writes(len(stale), lambda: [store.remove(memory) for memory in stale])
+    yield night.for_each(stale, store.remove)
     failure: list[LanguageModelError] = []
     for id_ in wanted.keys() - existing.keys():
         yield Work(1, partial(_merge, night, wanted[id_], failure))

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from brain_cli.core.context import Context
 from brain_cli.errors import LanguageModelError
 from brain_cli.llm.protocol import LanguageModel
 from brain_cli.model import Memory, Operation
+
+_T = TypeVar("_T")
 
 
 class Check(NamedTuple):
@@ -25,6 +27,11 @@ class Work(NamedTuple):
     planned: int
     do: Callable[[], int]
     """Returns how many things it changed."""
+    counted: bool = True
+
+    def uncounted(self) -> Work:
+        """Bookkeeping, which the report leaves out."""
+        return self._replace(counted=False)
 
 
 @dataclass
@@ -38,15 +45,16 @@ class Night:
     check: Check = field(default_factory=Check)
     model_is_down: bool = False
 
-    def writes(self, count: int, write: Callable[[], object]) -> Work:
+    def for_each(self, items: Sequence[_T], write: Callable[[_T], object]) -> Work:
         """Work that is one transaction and calls no model."""
 
         def do() -> int:
             with self.ctx.store.write(self.operation):
-                write()
-            return count
+                for item in items:
+                    write(item)
+            return len(items)
 
-        return Work(count, do)
+        return Work(len(items), do)
 
     def model(self) -> LanguageModel | None:
         """The language model, while it works and the budget lasts."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from brain_cli.core import embedding, profile, revise
+from brain_cli.core.context import Context
 from brain_cli.core.sleep.night import Night, Work
 from brain_cli.model import DAY, PROFILE_KINDS, Filters
 from brain_cli.store import erasure
@@ -24,7 +25,7 @@ def plan(night: Night) -> Iterator[Work]:
         if edge.type in ("similar", "mentions", "related") and not night.scopes
         if edge.learned < 0 and edge.weight * math.exp(edge.learned) < _WEAKEST_EDGE
     ]
-    yield night.writes(len(weak), lambda: [store.edges.remove(edge) for edge in weak])
+    yield night.for_each(weak, store.edges.remove)
     traits = store.nodes.newest(Filters(kinds=PROFILE_KINDS, scopes=night.scopes))
     faded = [
         trait.id
@@ -33,11 +34,11 @@ def plan(night: Night) -> Iterator[Work]:
     ]
     unwanted = [*store.episodes.unjudged_before(long_ago, night.scopes), *faded]
     for batch in embedding.batches([*unwanted, *store.edges.unmentioned_entities()], 200):
-        yield night.writes(len(batch), partial(_remove, night, list(batch)))
+        yield night.for_each(batch, partial(_remove, ctx))
     if days := ctx.settings.archive_after_days:
         unused = store.nodes.unused_since(ctx.clock() - days * DAY, night.scopes)
         for batch in embedding.batches(unused, 200):
-            yield night.writes(len(batch), partial(_archive, night, list(batch)))
+            yield night.for_each(batch, partial(_archive, ctx))
 
     def tidy() -> int:
         with store.write():
@@ -46,17 +47,18 @@ def plan(night: Night) -> Iterator[Work]:
             erasure.scrub(store)
         return 0
 
-    yield Work(int(store.journal.reaches_before(long_ago) or erasure.is_unfinished(store)), tidy)
+    yield Work(
+        int(store.journal.reaches_before(long_ago) or erasure.is_unfinished(store)), tidy
+    ).uncounted()
 
 
-def _remove(night: Night, ids: list[str]) -> None:
-    store = night.ctx.store
-    for memory in store.nodes.many(ids).values():
-        episode = store.episodes.get(memory.id)
-        if not (episode and episode.verdict):
-            store.remove(memory)
+def _remove(ctx: Context, id_: str) -> None:
+    """It may have been judged since it was listed."""
+    memory, episode = ctx.store.nodes.get(id_), ctx.store.episodes.get(id_)
+    if memory and not (episode and episode.verdict):
+        ctx.store.remove(memory)
 
 
-def _archive(night: Night, ids: list[str]) -> None:
-    for note in night.ctx.store.nodes.many(ids).values():
-        revise.revise(night.ctx, note, status="archived")
+def _archive(ctx: Context, id_: str) -> None:
+    if note := ctx.store.nodes.get(id_):
+        revise.revise(ctx, note, status="archived")

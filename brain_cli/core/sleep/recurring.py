@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 
 from brain_cli.core.recall.explain import label
 from brain_cli.core.sleep.insights import InsightWriter
@@ -21,9 +22,9 @@ _SAME_WORDS, _SAME_WORDS_AND_SOURCE = 0.75, 0.3
 def plan(night: Night, writer: InsightWriter, scope: str) -> Iterator[Work]:
     store = night.ctx.store
     groups = _groups(store.episodes.newest(_QUESTIONS_READ, [scope]))
-    pairs = [(a.id, b.id) for group in groups for a, b in zip(group, group[1:], strict=False)]
+    pairs = [(a.id, b.id) for group in groups for a, b in pairwise(group)]
     new = [Edge(a, "similar", b) for a, b in pairs if not store.edges.get(a, "similar", b)]
-    yield night.writes(len(new), lambda: [store.edges.put(edge) for edge in new])
+    yield night.for_each(new, store.edges.put).uncounted()
     of_scope = store.nodes.newest(Filters(kinds=("insight",), scopes=(scope,)))
     unclaimed = {m.id: (m, set(writer.members_of(m.id))) for m in of_scope if m.question}
     for group in (group for group in groups if len(group) >= _TIMES_ASKED):
@@ -33,8 +34,7 @@ def plan(night: Night, writer: InsightWriter, scope: str) -> Iterator[Work]:
         words = _describe(night, group)
         if not old or had != set(ids) or old.text != words.text:
             yield Work(1, partial(writer.write, old, scope, words, ids, question=group[0].question))
-    for old, _ in unclaimed.values():
-        yield night.writes(1, partial(store.remove, old))
+    yield night.for_each([old for old, _ in unclaimed.values()], store.remove)
 
 
 def _groups(episodes: Sequence[Episode]) -> list[list[Episode]]:

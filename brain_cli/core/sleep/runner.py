@@ -96,7 +96,8 @@ def _run(night: Night, name: str, *, dry_run: bool) -> PhaseReport:
     try:
         for work in PHASES[name](night):
             if work.planned:
-                changed += work.planned if dry_run else work.do()
+                done = work.planned if dry_run else work.do()
+                changed += done if work.counted else 0
     except BrainError as error:
         night.note_failure(error)
         problem = str(error)

@@ -68,7 +68,7 @@ def _topics(members: Sequence[Memory], rarity: Callable[[str], float]) -> list[s
         found = labels | _phrases("\n".join(prose(memory)))
         holders.update(found.keys())
         for key, spelled in found.items():
-            weight[key] += 2.5 if key in labels else 1
+            weight[key] += 5 if key in labels else 2
             spellings.setdefault(key, Counter())[spelled] += 1
     shared = [key for key, _ in weight.most_common() if holders[key] > 1 and key][: _CANDIDATES * 2]
 

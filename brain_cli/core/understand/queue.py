@@ -21,7 +21,7 @@ def work_through(
     ctx: Context,
     model: LanguageModel,
     ids: Sequence[str],
-    work: Callable[[Memory], None],
+    work: Callable[[Memory], object],
     most_calls: float,
 ) -> int:
     """One bad reply holds up only its own memory. A model that is down stops the queue."""

@@ -1,0 +1,1 @@
+"""Measurements, not tests. Run one with `python -m tests.benchmarks.NAME --help`."""

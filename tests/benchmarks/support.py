@@ -1,0 +1,110 @@
+"""Stores and processes for the benchmarks, apart from the user's own."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from brain_cli import config, wiring
+from brain_cli.core.capture import add, indexing
+from brain_cli.core.capture.intake import AddOptions
+from brain_cli.core.sleep.replay import RememberingEncoders
+from brain_cli.model import Caller
+
+BRAIN = str(Path(sys.executable).with_name("brain"))
+EXAMPLE_NOTES = Path(__file__).parents[2] / "docs/example-notes/notes.jsonl"
+_LOADED = {}
+
+
+def read_rows(path):
+    return [json.loads(line) for line in Path(path).read_bytes().splitlines()]
+
+
+def write_rows(path, rows):
+    Path(path).write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def report(**figures):
+    rounded = {k: round(v, 3) if isinstance(v, float) else v for k, v in figures.items()}
+    print(json.dumps(rounded), flush=True)
+
+
+def environment(db, **settings):
+    """Default settings, whatever the user's are."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("BRAIN_")}
+    settings = {"db": db, "config": Path(db).with_suffix(".toml"), **settings}
+    return env | {config.variable(name): str(value) for name, value in settings.items()}
+
+
+def open_store(db, clock=time.time, **settings):
+    env = environment(db, **settings)
+    around = wiring.Surroundings(env, Caller("batch"), _LOADED, clock, warn=print)
+    return wiring.open_context(config.load(env, Path.cwd()).settings, around)
+
+
+def load(ctx, source):
+    report = add.add_paths(ctx, [Path(source)], AddOptions())
+    indexing.index(ctx, report.changed_ids())
+
+
+class Stores:
+    """Imports each case once into `folder`, and lends copies of it."""
+
+    def __init__(self, folder, **settings):
+        self._folder = Path(folder)
+        self._settings = settings
+        self._encoders = None
+        self._folder.mkdir(parents=True, exist_ok=True)
+
+    @contextmanager
+    def copy_of(self, case):
+        kept = self._folder / f"{case.name}.db"
+        with tempfile.TemporaryDirectory() as scratch:
+            db = Path(scratch, "brain.db")
+            if not kept.exists():
+                ctx = open_store(db, **self._settings)
+                load(ctx, case / "notes" if (case / "notes").is_dir() else case / "memories.jsonl")
+                ctx.store.close()
+                shutil.copy(db, kept)
+            ctx = open_store(shutil.copy(kept, db), **self._settings)
+            ctx.encoders = self._encoders = self._encoders or RememberingEncoders(ctx.encoders)
+            try:
+                yield ctx
+            finally:
+                ctx.store.close()
+
+
+def timed(command, env, accept=(0, 3)):
+    """Seconds for the whole process, and its peak memory in MB."""
+    with tempfile.TemporaryFile() as errors:
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            command, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=errors
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode not in accept:
+            errors.seek(0)
+            sys.exit(f"{command} exited {process.returncode}: {errors.read().decode()[-400:]}")
+    return seconds, usage.ru_maxrss / 1024
+
+
+@contextmanager
+def warm_process(env):
+    """A warm process of its own. Yields the environment that reaches it."""
+    with tempfile.TemporaryDirectory() as runtime:
+        env = env | {"XDG_RUNTIME_DIR": runtime}
+        timed([BRAIN, "search", "anything"], env)
+        while b"is running" not in subprocess.check_output([BRAIN, "daemon"], env=env):
+            time.sleep(0.2)
+        try:
+            yield env
+        finally:
+            timed([BRAIN, "daemon", "stop"], env)
