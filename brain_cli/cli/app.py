@@ -7,7 +7,7 @@ from functools import cache
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperArgument, TyperCommand, TyperGroup
 
 from brain_cli import __version__
 from brain_cli.cli.options import option, with_shared_options
@@ -48,6 +48,25 @@ class _Commands(TyperGroup):
         )
 
 
+class _Command(TyperCommand):
+    """Shows each argument as its metavar has it, with no Python type beside it."""
+
+    def _arguments(self) -> list[TyperArgument]:
+        return [param for param in self.params if isinstance(param, TyperArgument)]
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *(str(argument.metavar) for argument in self._arguments())]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        arguments = [(str(a.metavar).strip("[]"), a.help) for a in self._arguments() if a.help]
+        options = (p for p in self.get_params(ctx) if not isinstance(p, TyperArgument))
+        records = [option.get_help_record(ctx) for option in options]
+        for title, rows in (("Arguments", arguments), ("Options", records)):
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+
+
 def _root(
     context: typer.Context,
     version: Annotated[bool, option("--version", help="Print the version.")] = False,
@@ -75,5 +94,5 @@ def build() -> Any:
     app.callback(invoke_without_command=True)(_root)
     for name in (name for names in GROUPS.values() for name in names):
         module = importlib.import_module(f"brain_cli.cli.commands.{name}")
-        app.command(name)(with_shared_options(getattr(module, name)))
+        app.command(name, cls=_Command)(with_shared_options(getattr(module, name)))
     return typer.main.get_command(app)

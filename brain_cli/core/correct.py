@@ -9,7 +9,7 @@ from brain_cli.core.capture.add import checked_text
 from brain_cli.core.capture.indexing import index_or_warn
 from brain_cli.core.context import Context
 from brain_cli.errors import UsageError
-from brain_cli.language import cues, names, pieces, terms
+from brain_cli.language import cues, names, pieces, swaps, terms
 from brain_cli.model import SAID_KINDS, Edge, Episode, Memory, new_id
 
 Effect = Literal["replaces", "replaces_part", "adds", "supplies", "outranks", "sets_aside"]
@@ -105,6 +105,8 @@ def _is_about(ctx: Context, text: str, episode: Episode, source: Memory) -> bool
     asked, said = set(terms.key_terms(episode.question)), cues.substance(text)
     named = names.name_terms(episode.question) | (asked & names.name_terms(text))
     if terms.share(named, has) < 0.75 and named:
+        return False
+    if "before" in swaps.swapped(episode.question, asked - has, episode.excerpt or ""):
         return False
     restated = asked & said
     if restated - has and len(restated & has) <= len(restated - has) and not named:

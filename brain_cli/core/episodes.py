@@ -76,7 +76,7 @@ def judge(ctx: Context, episode: Episode, verdict: Verdict | None, values: dict[
 
 
 def embed_questions(ctx: Context, vectors: embedding.Embedding) -> int:
-    """Give a vector to each question that has none yet."""
+    """Give a vector to each judged question that has none yet."""
     space = vectors.space or embedding.open_space(ctx, vectors.embedder)
     lacking = ctx.store.episodes.lacking_vectors(space.id)
     for batch in embedding.batches(lacking, 64):

@@ -66,7 +66,13 @@ class Merger:
         elif kind == "end":
             self._ended = True
         else:
-            transfer.put_row(self._store, kind, value, self._here)
+            transfer.put_row(
+                self._store,
+                kind,
+                value,
+                self._here,
+                whole=self._into_empty and not self._report.skipped,
+            )
 
     def _take_memory(self, entry: transfer.Entry) -> None:
         theirs, store = entry.memory, self._store

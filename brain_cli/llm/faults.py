@@ -66,7 +66,7 @@ def _seconds_until(http_date: str) -> float:
 
 
 def with_retries(call: Callable[[], _T]) -> _T:
-    backoff = tenacity.wait_exponential_jitter(initial=0.5, jitter=0.5)
+    backoff = tenacity.wait_exponential(multiplier=0.5) + tenacity.wait_random(0, 0.5)
 
     def wait(state: tenacity.RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None

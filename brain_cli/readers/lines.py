@@ -7,7 +7,7 @@ from itertools import chain
 from brain_cli.errors import InputError
 from brain_cli.model import Item, Notice, Record, Skipped
 from brain_cli.readers.encoding import decode_with_doubt, wide_encoding
-from brain_cli.readers.limits import MAX_LINE_BYTES, MEGABYTE
+from brain_cli.readers.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MEGABYTE
 from brain_cli.readers.source import Source
 from brain_cli.readers.strings import note_text, without_colours
 
@@ -71,8 +71,13 @@ def _narrowed(chunks: Iterator[bytes]) -> Iterator[bytes]:
 def _split(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Lines without their ends. One that is too long is cut off a little past the limit."""
     line = bytearray()
-    after_return = False
+    after_return, passed_over = False, 0
     for chunk in chunks:
+        passed_over = passed_over + len(chunk) if len(line) > MAX_LINE_BYTES else 0
+        if passed_over > MAX_FILE_BYTES:
+            raise InputError(
+                f"a line runs past the limit of {MAX_FILE_BYTES // MEGABYTE} MB, so reading stopped"
+            )
         rest = chunk.removeprefix(b"\n") if after_return else chunk
         after_return = chunk.endswith(b"\r")
         for piece in rest.splitlines(keepends=True):

@@ -127,8 +127,10 @@ class Episodes:
         )
 
     def lacking_vectors(self, space: int) -> list[Episode]:
+        """Only a judged question is ever looked up by its vector."""
         return self._select(
-            "WHERE NOT EXISTS (SELECT 1 FROM question_vectors WHERE episode = e.id AND space = ?)",
+            "WHERE verdict IS NOT NULL AND NOT EXISTS "
+            "(SELECT 1 FROM question_vectors WHERE episode = e.id AND space = ?)",
             [space],
         )
 

@@ -217,7 +217,9 @@ def put_verdict(store: Store, ours: Memory, entry: Entry) -> bool:
     return True
 
 
-def put_row(store: Store, kind: str, row: dict[str, Any], here: Mapping[str, str]) -> None:
+def put_row(
+    store: Store, kind: str, row: dict[str, Any], here: Mapping[str, str], *, whole: bool
+) -> None:
     """What this store has stands. A source's place is another machine's, so it is not taken."""
     if kind == "forgotten":
         store.sources.mark_forgotten([row["mark"]])
@@ -229,6 +231,6 @@ def put_row(store: Store, kind: str, row: dict[str, Any], here: Mapping[str, str
         if kind == "judgement":
             row |= {end: here.get(row[end]) for end in ("episode", "node")}
         key = [row[column] for column in KEYS[f"{kind}s"]]
-        arrived = kind != "file" or store.sources.notes_of_file(*key)
+        arrived = whole or kind != "file" or store.sources.notes_of_file(*key)
         if all(key) and arrived and not store.journal.row(f"{kind}s", key):
             store.journal.insert(f"{kind}s", _row(row))

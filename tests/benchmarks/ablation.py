@@ -1,6 +1,7 @@
 """Ranks with keywords alone, with vectors alone, and with every signal but one."""
 
 import argparse
+import math
 from pathlib import Path
 from statistics import mean
 
@@ -9,7 +10,13 @@ from brain_cli.core.recall.weights import DEFAULTS
 from tests.benchmarks import suites
 from tests.benchmarks.support import Stores, read_rows, report
 
-DEPTHS = {"conversations": 10, "multihop": 5, "notes": 1}
+# For each suite, its columns and how deep each looks.
+DEPTHS = {
+    "conversations": {"all@10": 10, "hit@1": 1},
+    "multihop": {"recall@5": 5},
+    "notes": {"hit@1": 1},
+}
+_COUNTS_AS = {"all@10": math.floor, "hit@1": math.ceil, "recall@5": float}
 # The data has no feedback, insights or assistants for these to act on.
 IDLE = ("lesson", "kinship", "insight", "secondhand")
 
@@ -22,11 +29,11 @@ def variants():
         yield f"without {name}", DEFAULTS | {name: 0.0}
 
 
-def found_with(ctx, questions, depth, weights):
+def found_with(ctx, questions, depths, weights):
     def rank(ctx, question):
         return [hit.memory.ref for hit in recall(ctx, Request(question, weights=weights)).hits]
 
-    return suites.gold_found(ctx, questions, depth, rank=rank)[0]
+    return suites.gold_found(ctx, questions, *depths, rank=rank)
 
 
 def main():
@@ -35,16 +42,16 @@ def main():
     parser.add_argument("--stores", default=".cache/stores", help="where imports are kept")
     args = parser.parse_args()
     stores, table = Stores(args.stores), {}
-    for suite, depth in DEPTHS.items():
+    for suite, depths in DEPTHS.items():
         for case in suites.cases(args.data, suite):
             questions = read_rows(case / "questions.jsonl")
             with stores.copy_of(case) as ctx:
                 for variant, weights in variants():
-                    shares = found_with(ctx, questions, depth, weights)
-                    if suite == "conversations":
-                        shares = [float(share == 1) for share in shares]
-                    column = case.name if suite == "multihop" else suite
-                    table.setdefault(variant, {}).setdefault(column, []).extend(shares)
+                    found = found_with(ctx, questions, depths.values(), weights)
+                    for figure, shares in zip(depths, found, strict=True):
+                        column = f"{case.name if suite == 'multihop' else suite} {figure}"
+                        values = map(_COUNTS_AS[figure], shares)
+                        table.setdefault(variant, {}).setdefault(column, []).extend(values)
     for variant, columns in table.items():
         report(variant=variant, **{name: mean(shares) for name, shares in columns.items()})
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from brain_cli.core import embedding
+from brain_cli.core import embedding, episodes
 from brain_cli.core.capture import links, similar
 from brain_cli.core.capture.mentions import Mentions
 from brain_cli.core.context import Context
@@ -37,6 +37,7 @@ def index(ctx: Context, ids: Sequence[str]) -> None:
             ctx.store.pending.put_off("index", ids, str(error), blame=False)
         raise
     _link(ctx, ids, embedding.current(ctx))
+    episodes.embed_questions(ctx, embedding.current(ctx))
 
 
 def _link(ctx: Context, ids: Sequence[str], vectors: embedding.Embedding | None) -> None:

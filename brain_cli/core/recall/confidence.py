@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import math
-import re
-from itertools import pairwise
 
 from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.query import Query
-from brain_cli.language import names, pieces, terms
+from brain_cli.language import names, pieces, swaps, terms
 
 ENOUGH = 0.5
 _TRUSTED_LESSON = 0.6
@@ -65,34 +63,13 @@ def evidence(query: Query, hit: Candidate) -> dict[str, float]:
         "stranger": float(bool(query.names & missing)),
         "named": float(named and not query.names & missing),
         "other_name": float(bool(unknown and theirs) and not named),
-        "swapped": float(_swapped(query, missing, text[:_CHARS_READ_CLOSELY])),
+        "swapped": float(any(swaps.swapped(query.text, missing, text[:_CHARS_READ_CLOSELY]))),
     }
     if hit.logit is not None:
         found["logit"] = hit.logit
     if hit.relevance is not None:
         found["relevance"] = hit.relevance
     return found
-
-
-def _swapped(query: Query, missing: set[str], text: str) -> bool:
-    """The question says "car insurance", and the memory "house insurance"."""
-    said = _neighbours(text)
-    return any(
-        ours[kept] == theirs[kept] and theirs[1 - kept] not in query.rarity
-        for ours in _neighbours(query.text)
-        for kept in (0, 1)
-        if ours[1 - kept] in missing and ours[kept] not in missing
-        for theirs in said
-    )
-
-
-def _neighbours(text: str) -> set[tuple[str, str]]:
-    return {
-        (terms.stem(first), terms.stem(second))
-        for clause in re.split(r"[.,;:]\s|\n", text)
-        for first, second in pairwise(terms.words(clause))
-        if first not in terms.STOP_WORDS and second not in terms.STOP_WORDS
-    }
 
 
 def confidence(query: Query, hit: Candidate) -> float:

@@ -11,8 +11,8 @@ from brain_cli.core.recall import excerpt, rivals
 from brain_cli.core.recall.candidate import Candidate, Step
 from brain_cli.core.recall.pool import Pool
 from brain_cli.core.recall.query import Query
-from brain_cli.language import cues, pieces, terms
-from brain_cli.model import SAID_KINDS, Edge, Memory
+from brain_cli.language import pieces, terms
+from brain_cli.model import Edge, Memory
 
 if TYPE_CHECKING:
     from brain_cli.encoders.protocols import Reranker

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable
 
 from brain_cli.core.recall.candidate import Candidate
@@ -15,8 +14,6 @@ _DAYS_TO_WRITE_IT_DOWN = 10
 _FURTHEST_MENTION_DAYS = 400
 _NAMED_SECOND = 0.4
 _TURNS_AROUND = 3
-# One that ends a clause is more often a greeting than news.
-_NAME_IN_MID_SENTENCE = re.compile(r"\b[a-z]+ [\"“]?[A-Z]\w+\b(?![!,?])")
 _INSIGHT_WHEN_BROAD, _INSIGHT_OTHERWISE = 2.0, -2.0
 
 
@@ -29,11 +26,6 @@ def add_signals(query: Query, hit: Candidate, asked: str) -> None:
         "when": float(query.asks_when and cues.tells_when(text)),
         "secondhand": float(memory.origin == "assistant"),
     }
-    if memory.thread:
-        hit.signals["substance"] = min(math.log1p(len(text) / 40) / 2, 1.0) - 0.7 * text.endswith(
-            "?"
-        )
-        hit.signals["names"] = min(len(_NAME_IN_MID_SENTENCE.findall(text)), 2) / 2
     if memory.speaker:
         hit.signals["speaker"] = _speaker(query, memory.speaker)
     if memory.kind == "insight":
@@ -60,9 +52,7 @@ def add_wholes(store: Store, query: Query, hits: Iterable[Candidate]) -> None:
         own = parts.get(hit.id, [])
         found = {term for term, ids in holders.items() if not ids.isdisjoint(own)}
         hit.signals["whole"] = query.weight(found | hit.matched)
-        if hit.memory.thread:
-            hit.signals["opening"] = 1 - sum(id_ < hit.passage.id for id_ in own) / _TURNS_AROUND
-        else:
+        if not hit.memory.thread:
             # A long note has more chances to match anything.
             hit.signals["length"] = math.log(max(len(own), 1)) / 3
 

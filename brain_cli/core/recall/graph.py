@@ -28,7 +28,7 @@ def add_signals(store: Store, query: Query, pool: Pool, weights: Mapping[str, fl
         if not (hit := pool.candidates.get(arrival.end)):
             continue
         is_turn = arrival.path[0].edge.type == "next"
-        found = (_turn_signals if is_turn else _link_signals)(query, arrival, hit)
+        found = _turn_signals(arrival) if is_turn else _link_signals(query, arrival, hit)
         for name, value in found.items():
             so_far = hit.signals.get(name, 0.0)
             hit.signals[name] = so_far + value if name == "nearby" else max(so_far, value)
@@ -37,16 +37,12 @@ def add_signals(store: Store, query: Query, pool: Pool, weights: Mapping[str, fl
             strongest[hit.id], hit.path = gain, arrival.path
 
 
-def _turn_signals(query: Query, arrival: walk.Arrival, hit: Candidate) -> dict[str, float]:
+def _turn_signals(arrival: walk.Arrival) -> dict[str, float]:
     seed, (first, *rest) = arrival.seed, arrival.path
     if rest or first.edge.src != seed.id:
         return {"nearby": arrival.mass}
-    learned = math.exp(first.edge.learned)
-    return {
-        "nearby": arrival.mass,
-        "reply": seed.match * learned * ("?" in seed.passage.text),
-        "context": query.weight(seed.matched - hit.matched) * learned,
-    }
+    asked = "?" in seed.passage.text
+    return {"nearby": arrival.mass, "reply": seed.match * math.exp(first.edge.learned) * asked}
 
 
 def _link_signals(query: Query, arrival: walk.Arrival, hit: Candidate) -> dict[str, float]:

@@ -10,7 +10,7 @@ from brain_cli.core.context import Context
 from brain_cli.core.recall import likeness
 from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.query import Query
-from brain_cli.language import terms
+from brain_cli.language import swaps, terms
 from brain_cli.model import Episode, Memory
 
 _COMPARED = 120
@@ -96,7 +96,7 @@ class Lessons:
         else:
             closeness = judged.likeness + 2 * self._margin(judged)
             closeness -= likeness.mismatch(self._ctx, query, episode)
-            swapped = likeness.swaps_one_thing(query.text, episode.question)
+            swapped = swaps.one_thing_differs(query.text, episode.question)
         sure = judged.likeness >= _REWORDED and not swapped
         for memory, verdict in judged.verdicts:
             known = asked | query.found_in(f"{memory.title or ''} {memory.text[:_CHARS_READ]}")
@@ -159,12 +159,19 @@ class Lessons:
             useful = [memory.id for memory, verdict in judged.verdicts if verdict > 0]
             for id_ in useful:
                 pulls[id_] = pulls.get(id_, 0.0) + (judged.likeness - _RELATED) / len(useful)
-        if not pulls or not embedding or not embedding.space or len(candidates) < _FEWEST_TO_COMPARE:
+        if (
+            not pulls
+            or not embedding
+            or not embedding.space
+            or len(candidates) < _FEWEST_TO_COMPARE
+        ):
             return
         import numpy as np
 
         passages = {ids[0]: pulls[id_] for id_, ids in store.keywords.passage_ids(pulls).items()}
-        vectors = store.vectors.get(embedding.space.id, [*passages, *(c.passage.id for c in candidates)])
+        vectors = store.vectors.get(
+            embedding.space.id, [*passages, *(c.passage.id for c in candidates)]
+        )
         if not vectors:
             return
         matrix = np.array(list(vectors.values()))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 from brain_cli.core.context import Context
 from brain_cli.core.recall.query import Query, without_speakers
@@ -12,7 +11,6 @@ from brain_cli.model import Episode, Memory
 
 _PRIOR_QUESTIONS = 8
 _OTHER_SPEAKER, _OTHER_KIND_OF_QUESTION = 0.15, 0.2
-_QUESTION_WORDS = frozenset({"when", "where", "who", "why"})
 
 
 def likeness(ctx: Context, query: Query, judged: Sequence[Episode]) -> list[float]:
@@ -60,16 +58,3 @@ def mismatch(ctx: Context, query: Query, episode: Episode) -> float:
     speakers = without_speakers(ctx, episode.question)[0]
     penalty = _OTHER_SPEAKER * (speakers[:1] != query.speakers[:1])
     return penalty + _OTHER_KIND_OF_QUESTION * (cues.asks_when(episode.question) != query.asks_when)
-
-
-def swaps_one_thing(question: str, other: str) -> bool:
-    """"The car key" for "the spare key": such a pair is closer by vector than a rewording is."""
-    ours, theirs = terms.phrase(question).split(), terms.phrase(other).split()
-    telling = {*terms.key_terms(f"{question} {other}"), *_QUESTION_WORDS}
-    edits = [
-        (kind, telling.intersection(ours[a:b]), telling.intersection(theirs[c:d]))
-        for kind, a, b, c, d in SequenceMatcher(None, ours[:60], theirs[:60]).get_opcodes()
-        if kind != "equal"
-    ]
-    edits = [edit for edit in edits if edit[1] or edit[2]]
-    return len(edits) == 1 and edits[0][0] == "replace" and 0 < len(edits[0][1]) <= 2

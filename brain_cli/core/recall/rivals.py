@@ -13,6 +13,7 @@ from brain_cli.model import SAID_KINDS
 JUST_AHEAD = 1e-3
 _AMONG = 6
 _STATEMENT_TOKENS = 60
+_GAP_BETWEEN_LONG_NOTES = 2.5
 _LOGIT_SLACK, _LOGIT_SLACK_FOR_CHANGE = 3.0, 9.0
 
 
@@ -52,8 +53,9 @@ def _restates(query: Query, old: Candidate, new: Candidate) -> bool:
     )
     if old.logit is not None and (new.logit is None or new.logit < old.logit - slack):
         return False
-    # A sentence of a long note has to carry the question by itself.
-    if _is_long(old) and query.weight(asked) < 0.6:
+    # Long notes share many sentences' worth of words without being about the same thing.
+    apart = abs(old.score - new.score) > _GAP_BETWEEN_LONG_NOTES and _is_long(new)
+    if _is_long(old) and (apart or query.weight(asked) < 0.6):
         return False
     overlap = max(terms.share(said, says), terms.share(says, said))
     kept = query.weight(asked & says) / query.weight(asked)

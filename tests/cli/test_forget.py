@@ -1,0 +1,92 @@
+from tests.scripted_model import link
+from tests.shell import EXAMPLE_NOTES
+
+MARKER = "zqxjvmarker"
+
+
+def test_nothing_of_a_forgotten_note_stays_in_any_byte(brain, model):
+    brain("add", EXAMPLE_NOTES, BRAIN_MODEL="")
+    model.replies |= {
+        "facts": {"facts": [f"The Apollo locker word is {MARKER}"]},
+        "links": link("related", reason=f"Both concern {MARKER}"),
+        "answer": f"It is {MARKER} [1].",
+    }
+    note = brain.add(
+        f"Apollo locker word is {MARKER}. It opens the Apollo staging cupboard.", "--wait"
+    )
+    brain("edit", note, EDITOR=brain.editor('echo "Ask at the desk." >> "$1"'))
+    for _ in range(3):
+        assert MARKER in brain.answer("what is the Apollo locker word?")
+    brain("feedback", "good")
+    brain.hits(MARKER)
+    brain.ask(f"is {MARKER} the word?", "--no-llm")
+    brain("sleep", BRAIN_SLEEP_CALLS="10")
+    assert MARKER.encode() in brain.bytes_on_disk()
+
+    result = brain("forget", note, "--yes")
+    assert "checked that the file is clear" in result.out
+    assert "exports and backups" in result.err
+    assert MARKER.encode()[:8] not in brain.bytes_on_disk()
+    assert MARKER not in brain("export").out
+    assert brain.counts()["note"] == 79
+    brain("doctor")
+
+
+def test_what_other_notes_support_stays(quick):
+    first = quick.add("The canoe is in Holt Barn")
+    second = quick.add("We keep the canoe at Holt Barn")
+    quick("forget", first, "--yes")
+    assert len(quick.edges(second, "mentions")) == 1
+    quick("forget", second, "--yes")
+    assert b"Holt" not in quick.bytes_on_disk()
+
+
+def test_it_lists_and_asks_first(quick):
+    note = quick.add("Oil the hinge", "--tag", "old")
+    assert "Oil the hinge" in quick("forget", "--tag", "old", "--dry-run").out
+    assert "--yes" in quick("forget", note, status=2).err
+    quick("forget", note, typing=True, stdin="n\n", status=1)
+    quick("forget", "--yes", status=2)
+    assert quick.counts() == {"note": 1}
+    assert quick.json("forget", note, typing=True, stdin="y\n") == {
+        "operation": None,
+        "changed": [note],
+    }
+    quick("show", note, status=3)
+
+
+def test_an_undone_note_can_be_erased_from_the_journal(quick):
+    note = quick.add(f"Locker word is {MARKER}")
+    quick("undo")
+    quick("forget", note, "--yes")
+    assert MARKER.encode() not in quick.bytes_on_disk()
+
+
+def test_forgetting_a_correction_restores_what_it_replaced(quick):
+    note = quick.add("The gate code is 1111")
+    correction = quick.json("correct", "--memory", note, "The gate code is 2222")["correction"]
+    quick("forget", correction["id"], "--yes")
+    assert quick.found("gate code") == [note]
+
+
+def test_a_sync_or_merge_does_not_bring_it_back_unasked(quick):
+    quick.write("vault/a.md", f"Locker word is {MARKER}")
+    quick.write("vault/b.md", "Oil the hinge")
+    quick("add", "vault")
+    typed = quick.add("The safe opens with 4711")
+    quick("export", "before.jsonl")
+    assert "the source" in quick("forget", quick.found(MARKER)[0], typed, "--yes").err
+    quick("add", "vault")
+    quick("add", "before.jsonl")
+    quick("sleep")
+    assert quick.counts() == {"note": 1}
+    assert MARKER.encode() not in quick.bytes_on_disk()
+    quick("add", "vault", "--restore")
+    assert quick.found(MARKER)
+
+
+def test_the_same_words_in_another_note_are_pointed_out(quick):
+    note = quick.add(f"Locker word is {MARKER}.")
+    other = quick.add(f"Gym notes. Locker word is {MARKER}. Bring a towel.")
+    assert other[:6] in quick("forget", note, "--yes").err
+    assert quick.found(MARKER) == [other]
