@@ -59,7 +59,6 @@ def _document(done: Corrected) -> dict[str, Any]:
         "correction": memory_document(done.correction),
         "episode": done.episode,
         "superseded": done.superseded,
-        "effect": done.effect,
     }
 
 

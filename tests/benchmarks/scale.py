@@ -1,0 +1,113 @@
+"""Times search, add and sleep at two sizes, and measures what quantising costs in recall.
+
+It starts from the store that `speed` made. Notes past its size are copies with a new title and
+closing word, and each gets its original's real vector plus noise.
+"""
+
+import argparse
+import itertools
+import shutil
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+
+from brain_cli.core import embedding
+from brain_cli.model import Filters
+from brain_cli.store import vectors
+from brain_cli.store.filters import Reach
+from tests.benchmarks import speed, support
+from tests.benchmarks.support import BRAIN, environment, report, timed, warm_process
+
+_NOISE = 0.012
+
+
+def originals(ctx):
+    """Each note, and the real vector of each note's first passage."""
+    notes = list(ctx.store.nodes.stream(Filters(kinds=("note",))))
+    first = [ids[0] for ids in (ctx.store.keywords.passage_ids([n.id])[n.id] for n in notes)]
+    found = ctx.store.vectors.get(embedding.current(ctx).space.id, first)
+    return notes, np.array([found[id_] for id_ in first])
+
+
+def build(db, size, notes, real):
+    order = np.random.default_rng(0).permutation(len(notes))
+    chosen = [int(index) for index in itertools.islice(itertools.cycle(order), size)]
+    records = (
+        {"ref": str(number), "title": f"{notes[index].title}{number // len(notes) or ''}",
+         "text": f"{notes[index].text} copy{number // len(notes)}"}
+        for number, index in enumerate(chosen)
+    )  # fmt: skip
+    ctx, noise = support.open_store(db), np.random.default_rng(1)
+    with tempfile.TemporaryDirectory() as folder:
+        path = support.write_rows(Path(folder, "notes.jsonl"), records)
+        seconds, megabytes = timed([BRAIN, "add", "--defer", path], environment(db))
+    report(size=size, work="add --defer", seconds=seconds, megabytes=megabytes)
+    space = embedding.open_space(ctx, embedding.current(ctx).embedder)
+    passages = ctx.store.db.rows("SELECT p.id, ref FROM passages p JOIN nodes n ON n.id = node")
+    for batch in embedding.batches(passages, 2_000):
+        rows = real[[chosen[int(ref)] for _, ref in batch]]
+        rows = rows + noise.normal(0, _NOISE, rows.shape).astype(np.float32)
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+        with ctx.store.write():
+            ctx.store.vectors.put(space.id, {id_: rows[n] for n, (id_, _) in enumerate(batch)})
+    ctx.store.close()
+    seconds, megabytes = timed([BRAIN, "sleep", "--only", "pending"], environment(db))
+    report(size=size, work="linking", seconds=seconds, megabytes=megabytes)
+
+
+def sleeps(size, env, folder):
+    seconds, megabytes = timed([BRAIN, "sleep"], env)
+    report(size=size, work="first sleep", seconds=seconds, megabytes=megabytes)
+    questions = itertools.islice(itertools.cycle(speed.QUESTIONS), 20)
+    new = ({"text": f"Note {n} on {question}"} for n, question in enumerate(questions))
+    timed([BRAIN, "add", support.write_rows(folder / "new.jsonl", new)], env)
+    report(size=size, work="sleep after 20 notes", seconds=timed([BRAIN, "sleep"], env)[0])
+
+
+def quantising(ctx, notes):
+    """The share of the float vectors' top ten that the int8 scan and the bit index find."""
+    found = embedding.current(ctx)
+    queries = [found.embedder.embed_query(q) for q in speed.QUESTIONS]
+    summaries = (note.text.splitlines()[0] for note in notes[:: len(notes) // 200])
+    queries += map(found.embedder.embed_query, summaries)
+    everything, shares = Reach(Filters()), {"int8": [], "bits": []}
+    vectors.EXACT_UP_TO = found.space.size
+    for query in queries:
+        exact = ctx.store.vectors.nearest(found.space, query, everything, 60)
+        # Int8 is close enough that the float top ten are among its top twenty.
+        texts = map(embedding.in_context, near := ctx.store.keywords.passages(list(exact)[:20]))
+        best = {
+            near[i].id for i in np.argsort(-found.embedder.embed_passages([*texts]) @ query)[:10]
+        }
+        rough = ctx.store.vectors.nearest(found.space, query, everything, 60, rough=True)
+        for name, ranking in (("int8", exact), ("bits", rough)):
+            shares[name].append(len(best.intersection(list(ranking)[:10])) / 10)
+    report(work="top ten kept", **{name: mean(values) for name, values in shares.items()})
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--store", type=Path, default=Path(".cache/stores/speed.db"))
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    args = parser.parse_args()
+    notes, real = originals(ctx := support.open_store(args.store))
+    quantising(ctx, notes)
+    with ExitStack() as stack:
+        folder, commands = Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
+        for size in args.sizes:
+            if not (kept := args.store.with_name(f"scale-{size}.db")).exists():
+                build(kept, size, notes, real)
+            env = environment(shutil.copy(kept, folder), daemon=0)
+            sleeps(size, env, folder)
+            warm = stack.enter_context(warm_process(env | {"BRAIN_DAEMON": "1"}))
+            runs = speed.warm_commands(warm) | {"cold search": ([BRAIN, "search", "{}"], env)}
+            commands |= {(size, name): run for name, run in runs.items()}
+        for (size, name), (seconds, megabytes) in speed.side_by_side(commands).items():
+            report(size=size, work=name, seconds=seconds, megabytes=megabytes)
+
+
+if __name__ == "__main__":
+    main()

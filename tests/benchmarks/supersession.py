@@ -1,0 +1,52 @@
+"""Shows a language model pairs of notes, and counts which first notes end up retired.
+
+Thirty second notes replace the first, and thirty are compatible with it. The pairs are
+model-written and model-labelled.
+"""
+
+import argparse
+import os
+import tempfile
+from collections import Counter
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+from brain_cli.api import Brain
+from brain_cli.core.understand.queue import understand_now
+from tests.benchmarks import support
+from tests.benchmarks.support import read_rows, report
+
+
+def outcome(ctx, pair):
+    brain = Brain._over(ctx)
+    first = brain.add(pair["first"], at=ctx.now() - timedelta(days=30))
+    links = understand_now(ctx, [brain.add(pair["second"]).id], ctx.operation("link"))
+    if ctx.find(first.id).status == "superseded":
+        return "retired"
+    return "conflict" if any(link.type == "contradicts" for link in links) else "kept"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", help="as litellm names it; BRAIN_API_KEY is its key")
+    parser.add_argument("--api-base", default="")
+    args = parser.parse_args()
+    counts = {True: Counter(), False: Counter()}
+    with tempfile.TemporaryDirectory() as folder:
+        ctx = support.open_store(
+            Path(folder, "brain.db"), model=args.model, api_base=args.api_base,
+            api_key=os.environ.get("BRAIN_API_KEY", ""), model_timeout=300,
+        )  # fmt: skip
+        for number, pair in enumerate(
+            read_rows(Path(__file__).with_name("supersession_pairs.jsonl"))
+        ):
+            apart = replace(ctx, settings=replace(ctx.settings, scope=f"pair {number}"))
+            counts[pair["replaces"]][result := outcome(apart, pair)] += 1
+            report(**pair, outcome=result)
+        ctx.store.close()
+    report(replacements=counts[True], compatible=counts[False], calls=ctx.llm.usage.calls)
+
+
+if __name__ == "__main__":
+    main()
