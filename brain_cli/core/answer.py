@@ -54,13 +54,18 @@ def ask(ctx: Context, request: Request, manner: Manner) -> Answer:
     recalled = recall(ctx, request)
     hits = [hit for hit in recalled.hits if hit.signals.get("lesson", 0.0) > _REJECTED]
     chance = confidence(recalled.query, hits[0]) if hits else 0.0
-    draft = _extract(ctx, recalled, hits) if chance >= ENOUGH else Draft(None, [])
-    if model and (draft.text or manner.open_book):
+    draft = Draft(None, [])
+    if model and (chance >= ENOUGH or manner.open_book):
         previous = last if manner.follows_up else None
         try:
-            draft = _generate(ctx, request, question, hits, draft, previous, manner)
+            draft = _generate(ctx, request, question, hits * (chance >= ENOUGH), previous, manner)
         except LanguageModelError as error:
             ctx.warn(f"{error}. Answering without it.")
+    if draft.sources:
+        # What a correction would overrule. Picking it waits until the model has been asked.
+        draft = draft._replace(excerpt=excerpt(recalled.query, hits[0], recalled.reranker))
+    elif chance >= ENOUGH and not draft.model:
+        draft = _extract(ctx, recalled, hits)
     episode = _record(ctx, request, recalled, draft, chance)
     if nudge := follow_up.nudge(ctx, recalled.query, last, follows_up=manner.follows_up):
         with ctx.store.write():
@@ -100,7 +105,6 @@ def _generate(
     request: Request,
     question: str,
     hits: Sequence[Candidate],
-    draft: Draft,
     previous: Episode | None,
     manner: Manner,
 ) -> Draft:
@@ -109,8 +113,7 @@ def _generate(
 
     assert ctx.llm
     near = [h for h in hits[:_MOST_SOURCES] if h.score >= hits[0].score - 2 * _SOURCE_GAP]
-    chosen = {hit.id: hit for hit in (*draft.sources, *near)} if draft.text else {}
-    shown = briefing.with_context(ctx, request, list(chosen.values()))
+    shown = briefing.with_context(ctx, request, near)
     notes = answering.Briefing(
         question,
         briefing.day(request.as_of or ctx.now()),
@@ -124,7 +127,7 @@ def _generate(
         return Draft(None, [], model=ctx.llm.name)
     # The numbers in the answer are positions in the list of sources.
     used = max(reply.cited, default=_likeliest(reply.text, shown))
-    return Draft(reply.text, shown[: used + 1], draft.excerpt, ctx.llm.name)
+    return Draft(reply.text, shown[: used + 1], model=ctx.llm.name)
 
 
 def _likeliest(answer: str, shown: Sequence[Candidate]) -> int:

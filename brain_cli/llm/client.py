@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import os
 import threading
@@ -42,11 +43,23 @@ def load_litellm() -> Any:
 
 def rehearse() -> None:
     """A first call imports much more, so the warm process makes one that goes nowhere."""
-    messages = [{"role": "user", "content": "hello"}]
+    litellm, messages = load_litellm(), [{"role": "user", "content": "hello"}]
     for model in ("openai/rehearsal", "ollama_chat/rehearsal"):
-        load_litellm().get_llm_provider(model, api_base="http://localhost", api_key="none")
-    load_litellm().completion("openai/rehearsal", messages, api_key="none", mock_response="hello")
-    importlib.import_module("openai.resources.chat")
+        litellm.get_llm_provider(model, api_base="http://localhost", api_key="none")
+    options = {"api_key": "none", "mock_response": "hello"}
+    litellm.completion("openai/rehearsal", messages, **options)
+    list(litellm.completion("openai/rehearsal", messages, stream=True, **options))
+    litellm.token_counter("openai/rehearsal", text="hello")
+    for module in ("openai.resources.chat", "litellm._service_logger"):
+        importlib.import_module(module)
+
+
+def _get_ready() -> None:
+    """Reading the certificates takes as long as a search, and litellm keeps what it has read."""
+    load_litellm()
+    # If this fails, so does the call itself, which says why.
+    with contextlib.suppress(Exception):
+        importlib.import_module("litellm.llms.custom_httpx.http_handler").get_ssl_configuration()
 
 
 class LiteLLM:
@@ -70,7 +83,7 @@ class LiteLLM:
         return urlsplit(self._base or "").hostname in _LOOPBACK and not self.name.endswith("cloud")
 
     def warm_up(self) -> None:
-        threading.Thread(target=load_litellm, daemon=True).start()
+        threading.Thread(target=_get_ready, daemon=True).start()
 
     def stream(self, prompt: Prompt, on_text: Callable[[str], None]) -> None:
         deadline = time.monotonic() + self._timeout * _TIMEOUTS_FOR_A_STREAM

@@ -19,11 +19,9 @@ import sys
 from pathlib import Path
 
 import brain_cli
-from brain_cli.cli.app import build
 from brain_cli.encoders.cache import Loaded, load
-from brain_cli.errors import BrainError
 from brain_cli.system import warm_process
-from brain_cli.warm import worker
+from brain_cli.warm import rehearsal, worker
 
 IDLE_SECONDS = 1_800
 _SECONDS_TO_TAKE_OVER = 10
@@ -38,17 +36,18 @@ def preload(held: list[str]) -> Loaded:
     modules = (module.name for module in pkgutil.walk_packages(brain_cli.__path__, "brain_cli."))
     for name in (*(name for name in modules if not name.startswith(_SELDOM_USED)), *_LIBRARIES):
         importlib.import_module(name)
-    worker.rehearse(build())
     loaded: Loaded = {}
     for item in held:
         role, _, place = item.partition(":")
-        with contextlib.suppress(BrainError):
+        # Whatever fails here is loaded by the command that needs it, which can say why.
+        with contextlib.suppress(Exception):
             if role == warm_process.LANGUAGE_MODEL:
                 importlib.import_module("brain_cli.llm.client").rehearse()
             elif role == "embedder":
                 loaded["embedder", Path(place)] = load("embedder", Path(place))
             else:
                 loaded["reranker", Path(place)] = load("reranker", Path(place))
+    rehearsal.rehearse(loaded)
     # A collection in a worker would otherwise touch, and so copy, every page.
     gc.freeze()
     return loaded

@@ -12,7 +12,6 @@ import sys
 import threading
 import time
 from pathlib import Path
-from typing import Any
 
 from brain_cli.cli.main import run
 from brain_cli.cli.session import NeedsOwnProcessError, Session
@@ -33,12 +32,6 @@ def _stamp(file: str) -> int:
         return Path(file).stat().st_mtime_ns
     except OSError:
         return 0
-
-
-def rehearse(app: Any) -> None:
-    """Parsing builds its validators on first use, so do that before any fork."""
-    for name, command in app.commands.items():
-        command.make_context(name, ["x"], resilient_parsing=True)
 
 
 def work(listener: socket.socket, server: socket.socket, loaded: Loaded, sources: Stamps) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import shlex
+import subprocess
 import sys
 import tempfile
 import time
@@ -59,7 +60,7 @@ def until_the_request(env):
             searches.append(timed([BRAIN, "search", question], env)[0])
             time.sleep(0.3)
             started = time.perf_counter()
-            timed([BRAIN, "ask", question], env)
+            subprocess.run([BRAIN, "ask", question], env=env, capture_output=True, check=False)
     model.stop()
     return median(waits), median(searches)
 

@@ -19,6 +19,12 @@ from brain_cli.model import Caller
 BRAIN = str(Path(sys.executable).with_name("brain"))
 EXAMPLE_NOTES = Path(__file__).parents[2] / "docs/example-notes/notes.jsonl"
 _LOADED = {}
+# In a small process of its own, because a child's peak memory starts from its parent's.
+_STOPWATCH = """import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+print(status, time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def read_rows(path):
@@ -80,20 +86,15 @@ class Stores:
                 ctx.store.close()
 
 
-def timed(command, env, accept=(0, 3)):
+def timed(command, env):
     """Seconds for the whole process, and its peak memory in MB."""
-    with tempfile.TemporaryFile() as errors:
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            command, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=errors
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in accept:
-            errors.seek(0)
-            sys.exit(f"{command} exited {process.returncode}: {errors.read().decode()[-400:]}")
-    return seconds, usage.ru_maxrss / 1024
+    done = subprocess.run(
+        [sys.executable, "-Sc", _STOPWATCH, *command], env=env, capture_output=True, text=True
+    )
+    status, seconds, kilobytes = map(float, done.stdout.split())
+    if status not in (0, 3):
+        sys.exit(f"{command} exited {status:.0f}: {done.stderr[-400:]}")
+    return seconds, kilobytes / 1024
 
 
 @contextmanager
