@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from brain_cli.llm.protocol import Usage
 
 HOW_TO_BEGIN = 'Nothing is stored here yet. Begin with `brain add "a note"` or `brain add ~/notes`.'
+NO_BREAK = "\u00a0"
 _BARS = "▁▂▃▄▅▆▇█"
 _PLURALS = {
     "entity": "entities",
@@ -119,7 +120,9 @@ def labelled(cli: Invocation, label: str, value: str, style: str = "dim", width:
         value, cli.out.width - width, break_long_words=False, break_on_hyphens=False
     )
     for number, line in enumerate(lines or [""]):
-        cli.out.say((f"{'' if number else label:{width}}", style), line, wrap=False)
+        cli.out.say(
+            (f"{'' if number else label:{width}}", style), line.replace(NO_BREAK, " "), wrap=False
+        )
 
 
 def usage(used: Usage) -> str:

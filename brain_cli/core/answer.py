@@ -82,6 +82,8 @@ def ask(ctx: Context, request: Request, manner: Manner) -> Answer:
 def _extract(ctx: Context, recalled: Recalled, hits: Sequence[Candidate]) -> Draft:
     """The best memory's own words, with whatever corrections have added to them."""
     query, best = recalled.query, hits[0]
+    if query.broad and not query.rarity and best.memory.kind == "insight":
+        return _topics(hits)
     if not (words := excerpt(query, best, recalled.reranker)):
         return Draft(None, [])
     joined = (e.src for e in best.additions if not e.span or e.span in words or words in e.span)
@@ -98,6 +100,13 @@ def _extract(ctx: Context, recalled: Recalled, hits: Sequence[Candidate]) -> Dra
             sources.append(hit)
     text = "\n".join([words, *(addition.text for addition in additions.values())])
     return Draft(text, sources, words)
+
+
+def _topics(hits: Sequence[Candidate]) -> Draft:
+    """For "what are my notes about?", which no one insight answers."""
+    insights = [hit for hit in hits if hit.memory.kind == "insight"]
+    insights = sorted(insights, key=lambda hit: -hit.memory.strength)[:_MOST_SOURCES]
+    return Draft("\n".join(hit.memory.text.partition("\n")[0] for hit in insights), insights)
 
 
 def _generate(

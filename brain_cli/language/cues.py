@@ -24,6 +24,9 @@ _BREADTH = (
     r"|(?:i|my notes) (?:been |mostly |usually )?(?:writ(?:e|ten|ing)|think(?:ing)?) about"
     r"|are my notes about)\b"
 )
+_DIARY = (
+    r"\b(?:wr[io]te|written|not(?:e|ed|es)|add(?:ed)?|happen(?:ed)?|learn(?:ed|t)?|work(?:ed)?)\b"
+)
 _WHEN = r"^\W*when\b|\bhow long\b|\b(?:what|which) (?:date|day|month|year)\b"
 _TIME = (
     r"\b(?:yesterday|tomorrow|last|next|ago|since|recently|years?|months?|week(?:end)?s?"
@@ -57,6 +60,11 @@ def tells_when(text: str) -> bool:
 def without_breadth(question: str) -> str:
     """The question less any words that ask for an overview."""
     return re.sub(_BREADTH, " ", question, flags=re.IGNORECASE)
+
+
+def is_only_about_time(question: str, when: str) -> bool:
+    """As "what did I write in May" is: it has no subject to search for."""
+    return not terms.key_terms(re.sub(_DIARY, " ", question.lower().replace(when, " ")))
 
 
 def substance(text: str) -> set[str]:

@@ -59,6 +59,15 @@ def _signs(vector: Vector, centre: bytes) -> bytes:
     return bytes(np.packbits(vector > np.frombuffer(centre, np.float32)).tobytes())
 
 
+def _query_signs(vector: Vector, centre: bytes) -> bytes:
+    """A question lies further from the centre than passages do, so the centre is scaled to it."""
+    import numpy as np
+
+    mean = np.frombuffer(centre, np.float32)
+    scale = float(np.dot(vector, mean)) / max(float(np.dot(mean, mean)), 1e-9)
+    return _signs(vector, (mean * scale).tobytes())
+
+
 class Vectors:
     def __init__(self, db: Connection) -> None:
         self._db = db
@@ -158,12 +167,37 @@ class Vectors:
         sql = f"SELECT passage, {_COSINE} FROM vectors v WHERE space = ? AND passage IN {EACH}"
         return dict(self._db.rows(sql, [pack(vector), space, each(passages)]))
 
+    def matrix(self, space: int) -> tuple[list[int], NDArray[np.int8]]:
+        """Every passage's id and its stored vector, for work in bulk."""
+        import numpy as np
+
+        ids, data = [], bytearray()
+        sql = "SELECT passage, vector FROM vectors WHERE space = ?"
+        for passage, blob in self._db.stream(sql, [space]):
+            ids.append(passage)
+            data += blob
+        return ids, np.frombuffer(data, np.int8).reshape(len(ids), -1)
+
+    def likely(self, space: Space, vector: Vector, limit: int, *, rough: bool) -> list[int]:
+        """Passages among which the nearest `limit` should be, whatever the filters."""
+        if not space.centre or not (rough or space.size > EXACT_UP_TO):
+            sql = f"SELECT passage FROM vectors v WHERE space = ? ORDER BY {_COSINE} DESC LIMIT ?"
+            return self._db.column(sql, [space.id, pack(vector), limit * 2])
+        return self._db.column(
+            f"SELECT rowid FROM signs_{space.id} WHERE signs MATCH vec_bit(?) AND k = ?",
+            [_query_signs(vector, space.centre), min(limit * 3, 4_096)],
+        )
+
     def nearest(
-        self, space: Space, vector: Vector, within: Reach, limit: int, *, rough: bool = False
+        self,
+        space: Space,
+        vector: Vector,
+        within: Reach,
+        limit: int,
+        likely: list[int] | None = None,
     ) -> dict[int, float]:
         """Cosine by passage, best first. Filters apply before the limit."""
-        by_signs = space.centre and (rough or space.size > EXACT_UP_TO)
-        likely = (self._by_signs if by_signs else self._exactly)(space, vector, limit)
+        likely = likely or self.likely(space, vector, limit, rough=False)
         sql, parameters = within.condition()
         score = f"SELECT p.id, {_COSINE} AS cosine FROM"
         vectors = "CROSS JOIN vectors v ON v.space = ? AND v.passage = p.id"
@@ -180,15 +214,3 @@ class Vectors:
                 [pack(vector), space.id, *parameters, limit],
             )
         return dict(found)
-
-    def _exactly(self, space: Space, vector: Vector, limit: int) -> list[int]:
-        return self._db.column(
-            f"SELECT passage FROM vectors v WHERE space = ? ORDER BY {_COSINE} DESC LIMIT ?",
-            [space.id, pack(vector), limit * 2],
-        )
-
-    def _by_signs(self, space: Space, vector: Vector, limit: int) -> list[int]:
-        return self._db.column(
-            f"SELECT rowid FROM signs_{space.id} WHERE signs MATCH vec_bit(?) AND k = ?",
-            [_signs(vector, space.centre or b""), min(limit * 3, 4_096)],
-        )

@@ -71,7 +71,7 @@ def quantising(ctx, notes):
     """The share of the float vectors' top ten that the int8 scan and the bit index find."""
     found = embedding.current(ctx)
     queries = [found.embedder.embed_query(q) for q in speed.QUESTIONS]
-    summaries = (note.text.splitlines()[0] for note in notes[:: len(notes) // 200])
+    summaries = (" ".join(note.text.split()[3:12]) for note in notes[:: len(notes) // 100])
     queries += map(found.embedder.embed_query, summaries)
     everything, shares = Reach(Filters()), {"int8": [], "bits": []}
     vectors.EXACT_UP_TO = found.space.size
@@ -82,7 +82,8 @@ def quantising(ctx, notes):
         best = {
             near[i].id for i in np.argsort(-found.embedder.embed_passages([*texts]) @ query)[:10]
         }
-        rough = ctx.store.vectors.nearest(found.space, query, everything, 60, rough=True)
+        likely = ctx.store.vectors.likely(found.space, query, 60, rough=True)
+        rough = ctx.store.vectors.nearest(found.space, query, everything, 60, likely)
         for name, ranking in (("int8", exact), ("bits", rough)):
             shares[name].append(len(best.intersection(list(ranking)[:10])) / 10)
     report(work="top ten kept", **{name: mean(values) for name, values in shares.items()})

@@ -107,3 +107,18 @@ def test_a_provider_key_is_not_consent(quick, model):
     quick.add("Oil the hinge yearly")
     reply = quick.json("ask", "oil the hinge?", BRAIN_MODEL="", OPENAI_API_KEY="sk-test")
     assert (reply["model"], model.requests) == (None, [])
+
+
+def test_a_note_that_is_named_answers_with_its_opening(brain):
+    brain.add(
+        f"See also [[Kilns]]\n\nA way of firing pots in sawdust.\n\n{'Raku pots crack. ' * 30}",
+        "--title",
+        "Raku",
+    )
+    assert brain.answer("what is raku?") == "A way of firing pots in sawdust."
+
+
+def test_a_question_about_a_time_alone_gives_that_times_notes(brain):
+    brain.add("In March 2022 I wrote a lot", "--at", "2023-01-01")
+    brain.add("Repotted the fig", "--at", "2022-03-10")
+    assert brain.answer("what did I write in March 2022?") == "Repotted the fig"

@@ -37,6 +37,7 @@ def test_communities_become_insights_that_answer_broad_questions(brain):
     overview = brain.ask("give me an overview of Apollo")["sources"][0]
     assert (overview["kind"], "Apollo" in overview["title"]) == ("insight", True)
     assert brain.ask("which database does Apollo use?")["sources"][0]["kind"] == "note"
+    assert len(brain.answer("what are my notes about?").splitlines()) == 5
 
 
 def test_insights_keep_their_ids_and_change_only_with_their_members(brain):

@@ -47,7 +47,7 @@ def test_the_first_format_opens_whole(brain, fixture):
     else:
         brain("add", path)
     brain("doctor")
-    assert brain.counts() == {"note": 6, "episode": 2, "correction": 1, "entity": 1, "fact": 1,
+    assert brain.counts() == {"note": 6, "episode": 2, "correction": 1, "entity": 2, "fact": 1,
                               "preference": 1, "insight": 1}  # fmt: skip
     assert brain.answer("which day does choir meet?") == "No, it's Thursday"
     assert brain.show(brain.found("gate code")[0])["history"][0]["text"] == "The gate code is 1111"
@@ -108,10 +108,13 @@ def test_an_interrupted_repair_of_a_large_store_loses_nothing(quick, monkeypatch
 
 def test_the_bit_index_finds_what_an_exact_scan_does(quick, monkeypatch):
     monkeypatch.setattr(vectors, "INDEXED_FROM", 50)
+    monkeypatch.setattr("brain_cli.core.capture.similar._MANY", 50)
     quick.add_records({"text": f"word{n} shelf{n % 7} box{n % 11}"} for n in range(400))
     exact = quick.found("word123 shelf4 box2")[0]
     monkeypatch.setattr(vectors, "EXACT_UP_TO", 0)
     (hit, *_) = quick.hits("word123 shelf4 box2", "--why")
     assert (hit["id"], hit["why"]["signals"]["meaning"]) == (exact, DEFAULTS["meaning"])
+    nearest = quick.show(max(quick.edges(exact, "similar"), key=lambda e: e["weight"])["other"])
+    assert "shelf4" in nearest["text"] or "box2" in nearest["text"]
     quick("forget", exact, "--yes")
     quick("doctor")

@@ -130,15 +130,12 @@ def log(cli: Invocation, filters: Filters, limit: int) -> None:
     out.document({"log": documents})
     for operation, size, first in entries:
         by = operation.caller.channel
-        facts = (
-            operation.undone_by and "undone",
-            by != "user" and by,
-            render.day(cli, operation.at),
-        )
+        facts = (operation.undone_by and "undone", by != "user" and by)
         tail = "  " + " · ".join(fact for fact in facts if fact)
-        what = render.count(size, "memory") if size else ""
+        what = render.count(size, "memory") if size else "nothing new"
         if first and size <= 4 and operation.kind != "sleep":
-            what = render.gist(first, out.width - len(tail) - 19)
-        out.say((operation.id[:6], "cyan"), f"  {operation.kind:9}{what}", (tail, "dim"))
+            what = render.gist(first, out.width - len(tail) - 31)
+        when = (f"  {render.day(cli, operation.at):13}", "dim")
+        out.say((operation.id[:6], "cyan"), when, f"{operation.kind:9}{what}", (tail, "dim"))
     if not entries:
         out.hint("Nothing has been changed yet.")

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import get_args
+
 from brain_cli.cli import render
 from brain_cli.cli.invocation import Invocation
 from brain_cli.core.overview import overview
-from brain_cli.model import Filters
+from brain_cli.model import Filters, Kind
 
 
 def show(cli: Invocation, filters: Filters) -> None:
@@ -27,10 +30,11 @@ def show(cli: Invocation, filters: Filters) -> None:
         return
     slept = f"last {render.day(cli, found.last_sleep)}" if found.last_sleep else "never"
     planned = f"daily at {found.scheduled}" if found.scheduled else "brain sleep --schedule 03:00"
+    kinds = [kind for kind in get_args(Kind) if kind in found.memories]
     rows = {
         "Store": f"{ctx.store.path}{', encrypted' * ctx.store.encrypted}",
-        "Memories": ", ".join(render.count(n, kind) for kind, n in found.memories.items()),
-        "Links": ", ".join(f"{n:,} {type_}" for type_, n in found.edges.items()),
+        "Memories": _listed(render.count(found.memories[kind], kind) for kind in kinds),
+        "Links": _listed(f"{n:,} {type_}" for type_, n in found.edges.items()),
         "Scopes": ", ".join(scopes) if len(scopes := ctx.store.nodes.scopes()) > 1 else "",
         "Model": cli.settings.model,
         "Sleep": f"{slept} ({planned})",
@@ -42,6 +46,10 @@ def show(cli: Invocation, filters: Filters) -> None:
             render.labelled(cli, name, value)
     for reason, number in found.pending_reasons.items():
         render.labelled(cli, "", f"{number:,}: {reason}")
+
+
+def _listed(items: Iterable[str]) -> str:
+    return ", ".join(item.replace(" ", render.NO_BREAK) for item in items)
 
 
 def _trend(scores: list[float]) -> str:

@@ -43,13 +43,14 @@ def index(ctx: Context, ids: Sequence[str]) -> None:
 def _link(ctx: Context, ids: Sequence[str], vectors: embedding.Embedding | None) -> None:
     store = ctx.store
     mentions = Mentions(ctx)
+    near = similar.Neighbours(ctx, vectors, len(ids)) if vectors else None
     for number, batch in enumerate(embedding.batches(ids, _BATCH)):
         ctx.progress("Linking", number * _BATCH, len(ids))
         linked = {edge.src for edge in store.edges.leaving(batch, ["similar"])}
         notes = [
             m for m in store.nodes.many(batch).values() if _takes_links(m) and m.id not in linked
         ]
-        neighbours = [similar.nearest(ctx, vectors, note) for note in notes] if vectors else []
+        neighbours = [near.of(note) for note in notes] if near else []
         with store.write():
             # Read again under the lock, in case a note was erased or edited meanwhile.
             for note in filter(_takes_links, store.nodes.many(batch).values()):

@@ -13,38 +13,54 @@ from brain_cli.store.store import Store
 NEIGHBOURS = 4
 LINKED = Filters(kinds=SAID_KINDS)
 _CANDIDATES = 12
+_MANY = 1_000
 _LEAST_LIKENESS = 0.3
 
 
-def nearest(ctx: Context, embedding: Embedding, note: Memory) -> list[Edge]:
-    store, space = ctx.store, embedding.space
-    own = [passage.id for passage in store.keywords.passages_of([note.id])]
-    if (
-        note.origin == "derived"
-        or not space
-        or not (vectors := list(store.vectors.get(space.id, own).values()))
-    ):
-        return []
-    import numpy as np
+class Neighbours:
+    """Finds the nearest notes for each of about `expected` notes."""
 
-    centre = np.mean(vectors, axis=0)
-    within = Reach(Filters(scopes=(note.scope,)))
-    limit = _CANDIDATES + min(len(own), 100)
-    cosines = store.vectors.nearest(
-        space, centre / np.linalg.norm(centre), within, limit, rough=True
-    )
-    best: dict[str, float] = {}
-    for passage in sorted(store.keywords.passages(cosines), key=lambda p: -cosines[p.id]):
-        if passage.owner != note.id:
-            best.setdefault(passage.owner, cosines[passage.id])
-    others = store.nodes.many(best, Reach(LINKED))
-    likeness = embedding.embedder.calibration.likeness
-    return [
-        Edge(note.id, "similar", other, round(min(likeness(cosine), 1.0), 3))
-        for other, cosine in best.items()
-        if other in others and others[other].origin != "derived"
-        if likeness(cosine) >= _LEAST_LIKENESS
-    ][:NEIGHBOURS]
+    def __init__(self, ctx: Context, embedding: Embedding, expected: int) -> None:
+        self._store = ctx.store
+        self._space = embedding.space
+        self._likeness = embedding.embedder.calibration.likeness
+        self._cells = None
+        if self._space and self._space.centre and expected >= _MANY:
+            from brain_cli.core.capture.cells import Cells
+
+            self._cells = Cells(ctx.store.vectors, self._space.id)
+
+    def of(self, note: Memory) -> list[Edge]:
+        store, cosines = self._store, self._cosines(note)
+        best: dict[str, float] = {}
+        for passage in sorted(store.keywords.passages(cosines), key=lambda p: -cosines[p.id]):
+            if passage.owner != note.id:
+                best.setdefault(passage.owner, self._likeness(cosines[passage.id]))
+        others = store.nodes.many(best, Reach(LINKED))
+        return [
+            Edge(note.id, "similar", other, round(min(likeness, 1.0), 3))
+            for other, likeness in best.items()
+            if other in others and others[other].origin != "derived"
+            if likeness >= _LEAST_LIKENESS
+        ][:NEIGHBOURS]
+
+    def _cosines(self, note: Memory) -> dict[int, float]:
+        vectors, space = self._store.vectors, self._space
+        if note.origin == "derived" or not space:
+            return {}
+        own = vectors.get(space.id, self._store.keywords.passage_ids([note.id]).get(note.id, []))
+        if not own:
+            return {}
+        import numpy as np
+
+        centre = np.mean(list(own.values()), axis=0)
+        centre /= np.linalg.norm(centre)
+        limit = _CANDIDATES + min(len(own), 100)
+        if self._cells:
+            likely = self._cells.likely(centre, limit * 3)
+        else:
+            likely = vectors.likely(space, centre, limit, rough=True)
+        return vectors.nearest(space, centre, Reach(Filters(scopes=(note.scope,))), limit, likely)
 
 
 def replace(store: Store, id_: str, edges: Sequence[Edge]) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from brain_cli.core.recall import focus
@@ -9,6 +10,7 @@ from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.query import Query
 from brain_cli.language import pieces, terms
 from brain_cli.language.pieces import Piece
+from brain_cli.model import Memory
 
 if TYPE_CHECKING:
     from brain_cli.encoders.protocols import Reranker
@@ -18,6 +20,8 @@ _READ_CLOSELY = 4
 _READ_CHARS = 260
 _OVERLAP_IN_LOGITS = 4.0
 _MOST_CODE_LINES = 30
+_OPENING_CHARS, _SHORTEST_OPENING = 2_000, 5
+_LINK = re.compile(r"\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\)")
 _LEANS_BACK = frozenset({"it", "this", "that", "these", "they", "so", "but", "then", "he", "she"})
 
 
@@ -44,6 +48,8 @@ def excerpt(query: Query, hit: Candidate, reranker: Reranker | None) -> str:
     masked = note
     for span in hit.overruled:
         masked = masked.replace(span, "\n" * len(span))
+    if opening := _opening(query, hit.memory, masked):
+        return opening
     if not (standing := masked[offset : offset + len(text)]).strip():
         return ""
     best = best_piece(query, hit.passage.heading, standing, reranker)
@@ -53,6 +59,21 @@ def excerpt(query: Query, hit: Candidate, reranker: Reranker | None) -> str:
     chosen = masked[parts[first].start : parts[last].stop]
     lines = chosen.strip("\n").splitlines()
     return "\n".join(lines if len(lines) <= _MOST_CODE_LINES else [*lines[:_MOST_CODE_LINES], "…"])
+
+
+def _opening(query: Query, memory: Memory, text: str) -> str | None:
+    """Asked "what is X?", the note called X says so at its start."""
+    called = (*re.split("[()]", memory.title or ""), *memory.aliases)
+    titles = (set(terms.key_terms(name)) for name in called)
+    if memory.thread or not query.rarity or not any(t == query.rarity.keys() for t in titles):
+        return None
+    parts = pieces.pieces(text[:_OPENING_CHARS])
+    for index, part in enumerate(parts):
+        words = _LINK.sub("", text[part.start : part.stop])
+        if part.shape == "prose" and len(words.split()) >= _SHORTEST_OPENING:
+            first, last = _with_context(text, parts, index)
+            return text[parts[first].start : parts[last].stop]
+    return None
 
 
 def _with_context(text: str, parts: list[Piece], index: int) -> tuple[int, int]:

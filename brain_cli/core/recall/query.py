@@ -77,7 +77,9 @@ def read_query(ctx: Context, text: str, today: date, reranker: Reranker | None) 
     period = next((p for p in dates.periods(text, today) if not _is_name(p, text)), None)
     subject = cues.without_breadth(text)
     broad = subject != text
-    if period and period.relative:
+    if period and cues.is_only_about_time(subject, period.words):
+        subject = ""
+    elif period and period.relative:
         subject = subject.lower().replace(period.words, " ")
     wanted = terms.key_terms(subject) or ([] if period or broad else terms.index_terms(text))
     frequency = {term: keywords.frequency(term) for term in wanted[:_MOST_TERMS]}

@@ -49,12 +49,10 @@ def _change_model(ctx: Context) -> int:
 
 def _refresh(ctx: Context, ids: Sequence[str]) -> int:
     """A new note may be nearer to these than the neighbours they had."""
-    vectors, changed = embedding.current(ctx), 0
+    near, changed = similar.Neighbours(ctx, embedding.current(ctx), len(ids)), 0
     for number, batch in enumerate(embedding.batches(ids, 64)):
         ctx.progress("Linking", number * 64, len(ids))
-        found = {
-            m.id: similar.nearest(ctx, vectors, m) for m in ctx.store.nodes.many(batch).values()
-        }
+        found = {m.id: near.of(m) for m in ctx.store.nodes.many(batch).values()}
         with ctx.store.write():
             changed += sum(similar.replace(ctx.store, id_, edges) for id_, edges in found.items())
     return changed

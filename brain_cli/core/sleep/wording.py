@@ -12,13 +12,18 @@ from brain_cli.language import pieces, terms
 from brain_cli.model import Memory
 
 _CHARS_READ = 1_500
-_CANDIDATES = 60
+_CANDIDATES = 200
 _TITLE_PARTS = 3
 _QUOTED = 3
 _LONGEST_QUOTE = 220
 _MARKUP = re.compile(r"https?://\S+|\]\([^)\s]*\)|\[\[[^\]|]*\||\$[^$\n]*\$|`[^`\n]*`")
 _LINK = re.compile(r"\[\[(?:[^\]|]*\|)?(?:[^\]]*/)?([^\]]*)\]\]|\[([^\]]*)\]\([^)\s]*\)")
-_WORD = re.compile(r"[^\W\d_][\w+#-]*[\w+#]|[.,;:!?()\n]")
+_WORD = re.compile(r"[^\W\d_][\w+#'’-]*[\w+#]|[.,;:!?()\n]")
+_CONTRACTION = re.compile(r"['’](?:t|re|ve|ll|d|m)$")
+_VAGUE_TEXT = """like make made making people thing things way ways one two use used using get
+really want need see good new time lot something someone even well often instead however might may
+must every back first last source take know think feel yourself myself without within"""
+_NO_TOPIC = terms.STOP_WORDS | frozenset(_VAGUE_TEXT.split())
 
 
 class Wording(NamedTuple):
@@ -49,7 +54,7 @@ def _phrases(text: str) -> dict[str, str]:
     found: dict[str, str] = {}
     previous = ""
     for word in _WORD.findall(_MARKUP.sub(".", text)):
-        if len(word) < 3 or terms.fold(word) in terms.STOP_WORDS:
+        if len(word) < 3 or terms.fold(word) in _NO_TOPIC or _CONTRACTION.search(word):
             word = word if word.isupper() and len(word) > 1 else ""
         for spelled in (word, f"{previous} {word}" if previous else "") if word else ():
             if spelled:
@@ -59,23 +64,23 @@ def _phrases(text: str) -> dict[str, str]:
 
 
 def _topics(members: Sequence[Memory], rarity: Callable[[str], float]) -> list[str]:
-    """What many members say and the rest of the store does not. Titles and tags count more."""
-    weight: Counter[str] = Counter()
+    """What many members say and the rest of the store does not. Titles count more."""
     holders: Counter[str] = Counter()
     spellings: dict[str, Counter[str]] = {}
     for memory in members:
-        labels = _phrases(". ".join(filter(None, [memory.title])))
-        found = labels | _phrases("\n".join(prose(memory)))
+        found = _phrases("\n".join([memory.title or "", *prose(memory)]))
         holders.update(found.keys())
         for key, spelled in found.items():
-            weight[key] += 5 if key in labels else 2
             spellings.setdefault(key, Counter())[spelled] += 1
-    shared = [key for key, _ in weight.most_common() if holders[key] > 1 and key][: _CANDIDATES * 2]
+    titles = {terms.phrase(memory.title) for memory in members if memory.title}
+    in_titles = Counter(key for memory in members for key in _phrases(memory.title or ""))
+    shared = [key for key, count in holders.most_common(_CANDIDATES) if count > 1 and key]
 
     def score(key: str) -> float:
         parts = key.split()
-        boost = 1.6 if len(parts) > 1 else 1.0
-        return weight[key] * math.pow(max(map(rarity, parts)), 2) * boost
+        boost = (1.8 if len(parts) > 1 else 1.0) * (1.8 if key in titles else 1.0)
+        spread = holders[key] - 1 + min(in_titles[key], 4) * 0.7
+        return spread * math.pow(max(map(rarity, parts)), 1.2) * boost
 
     chosen: list[str] = []
     for key in sorted(shared, key=score, reverse=True):
