@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Literal, Self
 
 from brain_cli import config, wiring
-from brain_cli.core import answer, correct, feedback, profile, search
+from brain_cli.core import answer, feedback, profile, search
 from brain_cli.core.capture import add
 from brain_cli.core.capture.indexing import index_or_warn
 from brain_cli.core.capture.intake import AddOptions
 from brain_cli.core.context import Context
+from brain_cli.core.correcting import correct
 from brain_cli.core.recall.pipeline import Request
 from brain_cli.core.recall.query import checked_question
 from brain_cli.core.results import Answer, Hit

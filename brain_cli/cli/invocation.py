@@ -104,7 +104,9 @@ class Invocation:
 
     def confirm(self, question: str) -> bool:
         self.out.raw(f"{question} [y/N] ", self.session.stderr)
-        return self.stdin().readline().strip().lower() in (b"y", b"yes")
+        if not (reply := self.stdin().readline()):
+            self.out.tell()
+        return reply.strip().lower() in (b"y", b"yes")
 
     def in_background(self) -> Surroundings:
         """For work that goes on after the command, with its passphrase and no output."""

@@ -25,6 +25,8 @@ def run(arguments: Sequence[str], session: Session) -> int:
         pass
     except KeyboardInterrupt:
         cli.status = _INTERRUPTED
+        if session.stderr.isatty():
+            cli.out.tell()
     except Exception as error:  # noqa: BLE001 (the last stop before a traceback)
         with contextlib.suppress(ClosedPipeError, OSError):
             _report(cli, error)
@@ -74,10 +76,10 @@ def _report(cli: Invocation, error: Exception) -> None:
         message, cli.status = str(error), error.exit_status
     elif isinstance(error, typer.TyperException):
         command = getattr(getattr(error, "ctx", None), "command_path", "brain")
-        message, cli.status = (
-            f"{error.format_message()} See `{command} -h`.",
-            UsageError.exit_status,
-        )
+        problem = error.format_message().rstrip()
+        if problem.startswith("No such option") and command != "brain":
+            problem += ". Put -- before text that starts with a dash."
+        message, cli.status = f"{problem} See `{command} -h`.", UsageError.exit_status
     elif isinstance(error, OSError):
         message = f"{error.filename or 'Input or output'}: {error.strerror}."
     elif isinstance(error, MemoryError):

@@ -25,6 +25,16 @@ _PLURALS = {
 }
 
 
+def why_empty(cli: Invocation, scopes: Sequence[str]) -> str | None:
+    """What to do about scopes that hold nothing, if they do."""
+    nodes, scopes = cli.open().store.nodes, scopes or [cli.settings.scope]
+    if nodes.any_in(scopes, said=True):
+        return None
+    if others := [scope for scope in nodes.scopes() if nodes.any_in([scope], said=True)]:
+        return f"The scope {', '.join(scopes)} is empty. Try --scope with {', '.join(others[:8])}."
+    return HOW_TO_BEGIN
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else _PLURALS.get(noun, noun + 's')}"
 
@@ -75,7 +85,10 @@ def facts_about(cli: Invocation, memory: Memory) -> list[str]:
 
 def citation(cli: Invocation, hit: Hit, room: int, *, with_words: bool = False) -> list[Part]:
     memory = hit.memory
-    facts = facts_about(cli, memory) + [f"replaces {cli.short(id_)}" for id_ in hit.replaces[:2]]
+    facts = facts_about(cli, memory) + [
+        f"replaces {'part of ' * (old.status == 'current')}{cli.short(old.id)}"
+        for old in cli.open().store.nodes.many(hit.replaces[:2]).values()
+    ]
     if hit.outdated_by:
         facts.append("earlier")
     is_file = memory.ref and "." in memory.ref and not memory.thread and "#" not in memory.ref

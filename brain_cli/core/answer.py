@@ -98,7 +98,7 @@ def _extract(ctx: Context, recalled: Recalled, hits: Sequence[Candidate]) -> Dra
         answers_too = hit.outdated_by == best.id or (close and confidence(query, hit) >= ENOUGH)
         if answers_too and hit.id not in additions and len(sources) < _MOST_SOURCES:
             sources.append(hit)
-    text = "\n".join([words, *(addition.text for addition in additions.values())])
+    text = "\n".join([best.standing(words), *(addition.text for addition in additions.values())])
     return Draft(text, sources, words)
 
 

@@ -58,10 +58,19 @@ class Context:
             memory = self.store.nodes.get(memory.superseded_by) or memory
         return memory
 
+    def lineage(self, memory: Memory) -> list[Memory]:
+        """The memory, then all that it stands in the place of."""
+        found = {memory.id: memory}
+        for id_ in (waiting := [memory.id]):
+            older = {m.id: m for m in self.store.nodes.superseded_by(id_) if m.id not in found}
+            found |= older
+            waiting += older
+        return list(found.values())
 
-def id_prefix(typed: str) -> str:
+
+def id_prefix(typed: str, of: str = "memory") -> str:
     if len(typed := typed.strip().lower()) < SHORTEST_PREFIX:
         raise NotFoundError(
-            f"No memory has the id {typed!r}: give {SHORTEST_PREFIX} letters or more."
+            f"No {of} has the id {typed!r}: give {SHORTEST_PREFIX} letters or more."
         )
     return typed

@@ -111,7 +111,7 @@ def undo(ctx: Context, prefix: str | None) -> Undone:
 
 
 def _named(ctx: Context, prefix: str) -> Operation:
-    found = ctx.store.journal.matching(id_prefix(prefix))
+    found = ctx.store.journal.matching(id_prefix(prefix, "operation"))
     if len(found) != 1:
         how_many = "More than one" if found else "No"
         raise NotFoundError(f"{how_many} operation has the id {prefix}. See `brain show log`.")

@@ -22,11 +22,17 @@ def standalone(ctx: Context, question: str, last: Episode) -> str:
     words = [w for w in last.question.split() if set(terms.key_terms(w)) - asked]
     words = [word.strip("?.,()") for word in words]
     about = [word for word in words if subject.intersection(terms.key_terms(word))]
-    if names.name_terms(question) - subject:
+    if (names.name_terms(question) | {t for t in asked if _is_name(ctx, t)}) - subject:
         words = [word for word in words if word not in about]
     elif about and any(ctx.store.keywords.frequency(term) for term in asked):
         words = about
     return f"{question} ({' '.join(words)})" if words else question
+
+
+def _is_name(ctx: Context, term: str) -> bool:
+    """People type in lower case, so go by how the notes write it."""
+    notes = ctx.store.nodes.many(ctx.store.keywords.notes_with_phrase(term, None, 3)).values()
+    return bool(notes) and all(term in names.name_terms(f"and {n.text[:1_000]}") for n in notes)
 
 
 def nudge(ctx: Context, query: Query, last: Episode | None, *, follows_up: bool) -> float | None:

@@ -26,6 +26,8 @@ class Plan:
     """Ids of notes that were undone, whose words are only in the journal."""
     derived: list[Memory]
     versions: int
+    corrections: list[str]
+    """Corrections of the chosen. They stay, being the user's own words."""
     quotes: list[str]
     rare_words: set[str]
     """The terms that nothing else the user said has."""
@@ -80,9 +82,12 @@ def _plan(ctx: Context, chosen: dict[str, Memory], undone: dict[str, str]) -> Pl
     ]:
         derived |= {memory.id: memory for memory in found}
         frontier, echoes = [memory.id for memory in found], []
+    later = store.nodes.many(e.src for e in store.edges.entering(chosen, ["replaces", "corrects"]))
+    corrections = [m.id for m in later.values() if m.kind == "correction" and m.id not in chosen]
     return Plan(
-        list(chosen.values()), list(undone), list(derived.values()), len(versions), quotes, rare
-    )
+        list(chosen.values()), list(undone), list(derived.values()), len(versions), corrections,
+        quotes, rare,
+    )  # fmt: skip
 
 
 def _rare_words(ctx: Context, texts: Sequence[str], chosen: dict[str, Memory]) -> set[str]:

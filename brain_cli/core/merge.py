@@ -105,6 +105,8 @@ class Merger:
             self._successors[ours.id] = theirs.superseded_by
         if said:
             self._report.count(outcome, ours)
+        else:
+            self._report.derived.append(ours.id)
 
     def _is_forgotten(self, entry: transfer.Entry) -> bool:
         memory, sources = entry.memory, self._store.sources

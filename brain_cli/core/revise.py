@@ -7,6 +7,8 @@ from typing import Any
 
 from brain_cli.core.context import Context
 from brain_cli.errors import UsageError
+from brain_cli.language import pieces, terms
+from brain_cli.language import values as shaped
 from brain_cli.model import SAID_KINDS, Edge, Memory
 
 _INDEXED = {"text", "title", "tags", "aliases", "speaker", "ref"}
@@ -28,13 +30,47 @@ def revise(ctx: Context, old: Memory, until: datetime | None = None, **values: A
             store.remove(fact)
         store.edges.underive(store.edges.leaving([old.id], ["similar"]))
         for edge in store.edges.entering([old.id], ["replaces"]):
-            if edge.span and edge.span not in new.text:
-                store.edges.remove(edge)
+            new = _reconsider(ctx, edge, edge.span or old.text, new)
     if _INDEXED & values.keys():
         store.index(new)
     elif "status" in values:
         store.pending.add(new.id, ["cluster"])
     return new
+
+
+def _reconsider(ctx: Context, edge: Edge, stale: str, note: Memory) -> Memory:
+    """An edit leaves overruled only the words that it kept. New ones are the user's last word."""
+    store = ctx.store
+    if not (later := store.nodes.get(edge.src)) or (edge.span and edge.span in note.text):
+        return note
+    wrong = set(terms.key_terms(stale)) - set(
+        terms.key_terms(f"{later.question or ''} {later.text}")
+    )
+    lines = pieces.sentences(note.text)
+    kept = terms.closest(stale, lines)
+    still_said = _still_says(kept, stale, wrong)
+    if still_said and len(lines) < 2 and not edge.span:
+        return note
+    joined = store.edges.get(edge.src, "corrects", edge.dst)
+    for gone in filter(None, (edge, joined)):
+        store.edges.remove(gone)
+    if note.superseded_by == later.id:
+        status = "archived" if note.status == "archived" else "current"
+        note = store.nodes.update(note, status=status, superseded_by=None)
+    if still_said:
+        store.edges.put(Edge(later.id, "replaces", note.id, reason=edge.reason, span=kept))
+    elif later.kind == "correction" and (standing := ctx.latest(later)).kind == "correction":
+        store.supersede(standing, Edge(note.id, "replaces", standing.id, reason="edited since"))
+    return note
+
+
+def _still_says(line: str, stale: str, wrong: set[str]) -> bool:
+    """True too if only its spelling was mended."""
+    from rapidfuzz.distance import OSA
+
+    has = terms.key_terms(line)
+    slips = (min((OSA.distance(t, other) for other in has), default=9) for t in wrong - set(has))
+    return shaped.find(line) == shaped.find(stale) and all(count <= 1 for count in slips)
 
 
 def replace(ctx: Context, old: Memory, new: Memory, reason: str | None = None) -> None:

@@ -14,10 +14,21 @@ _CHANGE = (
 )
 _ADDITION = (
     r"^\W*(?:(?:yes|yeah|right|true|ok|okay|good|correct)\W+(?:but\b|and\b)|also\b|and\b|plus\b"
-    r"|additionally\b|in addition\b|don'?’?t forget\b|remember to\b|one more thing\b)"
+    r"|additionally\b|in addition\b|don'?’?t forget\b|remember to\b|one more thing\b|add\b)"
     r"|^\W*(?:\S+ ){1,3}also\b|\b(?:too|as well)\W*$"
 )
 _DENIAL = r"^\W*(?:no|nope|wrong|not|actually|incorrect|that'?’?s (?:wrong|not))\b|\binstead\b"
+_OBJECTION = (
+    r"\W*(?:(?:no|nope|sorry|that|this|it|is|['’]?s|just|totally)\W*)*"
+    r"(?:wrong|incorrect|outdated|not (?:right|true|correct|it))\W*"
+)
+_SUBJECT = r"\W*(?:(?:no|actually|sorry)\W+)?((?:[\w'’]+ ){1,3}?)(?:is|are|was|has|moved|changed) "
+_KINDS_OF_QUESTION = {
+    "time": r"^\W*when\b|\bhow long\b|\b(?:what|which) (?:date|day|month|year|time|point)\b",
+    "place": r"^\W*where\b",
+    "person": r"^\W*who\b",
+    "amount": r"\bhow (?:much|many)\b",
+}
 _BREADTH = (
     r"\b(?:overview|summar(?:y|i[sz]e)|themes?|topics|big picture|in general"
     r"|everything (?:about|on)|what (?:do|did) (?:i|you) know about"
@@ -33,7 +44,7 @@ _TIME = (
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d)\b"
 )
 _FILLER_TEXT = """no nope wrong actually incorrect sorry correction yes right mean meant thats now
-instead really"""
+instead really changed moved"""
 _FILLER = frozenset(map(terms.stem, _FILLER_TEXT.split()))
 
 
@@ -47,6 +58,21 @@ def adds_to_answer(text: str) -> bool:
 
 def denies(text: str) -> bool:
     return bool(re.search(_DENIAL, text, re.IGNORECASE))
+
+
+def only_objects(text: str) -> bool:
+    """As "that's wrong" does."""
+    return len(text) < 60 and bool(re.fullmatch(_OBJECTION, text, re.IGNORECASE))
+
+
+def subject_of(statement: str) -> str:
+    match = re.match(_SUBJECT, statement, re.IGNORECASE)
+    return match[1] if match else ""
+
+
+def kind_of_question(question: str) -> str | None:
+    kinds = _KINDS_OF_QUESTION.items()
+    return next((kind for kind, cue in kinds if re.search(cue, question, re.IGNORECASE)), None)
 
 
 def asks_when(question: str) -> bool:

@@ -18,7 +18,7 @@ DEPTHS = {
 }
 _COUNTS_AS = {"all@10": math.floor, "hit@1": math.ceil, "recall@5": float}
 # The data has no feedback, insights or assistants for these to act on.
-IDLE = ("lesson", "kinship", "insight", "secondhand")
+IDLE = ("lesson", "insight", "secondhand")
 
 
 def variants():

@@ -122,3 +122,15 @@ def test_a_question_about_a_time_alone_gives_that_times_notes(brain):
     brain.add("In March 2022 I wrote a lot", "--at", "2023-01-01")
     brain.add("Repotted the fig", "--at", "2022-03-10")
     assert brain.answer("what did I write in March 2022?") == "Repotted the fig"
+
+
+def test_a_follow_up_names_its_subject_in_lower_case(brain):
+    brain.add("Anna lives in Leeds")
+    brain.add("Ben lives in York")
+    brain.ask("where does anna live")
+    assert brain.answer("and ben?", "-c") == "Ben lives in York"
+
+
+def test_an_empty_scope_names_the_others(quick):
+    quick.add("The badge code is 4410", "--scope", "work")
+    assert "--scope with work" in quick("ask", "badge code", "--scope", "wrok", status=3).err

@@ -119,3 +119,116 @@ def test_the_last_answer_is_this_terminals_own_and_recent(quick):
     quick.wait(days=2)
     assert f"--episode {mine[:6]}" in quick("correct", "No, 2222", status=2).err
     assert quick.json("correct", "No, 2222", "--episode", mine)["episode"] == mine
+
+
+def test_correcting_an_addition_leaves_what_it_added_to(brain, later):
+    brain.add("Rent is £900 a month")
+    brain.ask("how much is rent")
+    brain("correct", "and it's due on the 1st")
+    brain.ask("when is rent due")
+    brain("correct", "no, the 5th")
+    later()
+    for question in ("how much is rent", "when is rent due"):
+        assert brain.answer(question) == "Rent is £900 a month\nno, the 5th"
+
+
+@pytest.mark.parametrize("words", ["Yoga costs £15 now", "it's £15 now"])
+def test_the_sentence_with_the_same_kind_of_value_is_the_stale_one(brain, words):
+    brain.add("Yoga is on Tuesday at 7pm. It costs £12.")
+    brain.ask("how much is yoga")
+    assert '"It costs £12."' in brain("correct", words).out
+    assert brain.answer("when is yoga") == "Yoga is on Tuesday at 7pm."
+    assert brain.answer("how much is yoga") == words
+
+
+@pytest.mark.parametrize(
+    ("note", "question", "stale", "right", "other"),
+    [
+        (
+            "Flight to Lisbon is on 14 January at 06:40 from Stansted",
+            "what time is my flight",
+            "06:40",
+            "07:10",
+            "what date is the lisbon flight",
+        ),
+        (
+            "dentist is Dr Patel on Mill Road, 01223 555 010",
+            "what's the dentist's phone number",
+            "01223 555 010",
+            "01223 555 999",
+            "who is my dentist",
+        ),
+    ],
+)
+def test_a_bare_value_replaces_one_detail(brain, later, note, question, stale, right, other):
+    brain.add(note)
+    brain.ask(question)
+    brain("correct", "it's 0" + right[1:-1] + "1")
+    brain.ask(question)
+    brain("correct", f"it's {right}")
+    later()
+    for asked in (question, other):
+        assert brain.answer(asked) == f"{note.replace(stale, '[corrected]')}\nit's {right}"
+
+
+def test_a_correction_is_corrected_through_another_wording(brain):
+    brain.add("Bins go out on Monday")
+    brain.add("Yoga is on Tuesday at 7pm")
+    for question, day in (
+        ("when do the bins go out", "thursday"),
+        ("what day is bin day", "friday"),
+    ):
+        brain.ask(question)
+        brain("correct", f"no, {day}")
+    assert brain.answer("when do the bins go out") == "no, friday"
+    assert brain.answer("what day is yoga") == "Yoga is on Tuesday at 7pm"
+
+
+def test_terse_corrections_do_not_answer_for_another_thing(brain):
+    brain.add("The wifi password is pinecone42")
+    for question, word in (
+        ("wifi password", "acorn99"),
+        ("what's the password for the wifi", "acorn98"),
+    ):
+        brain.ask(question)
+        brain("correct", f"no, {word}")
+    assert brain.answer("what is my email password") is None
+    assert 'said of "what\'s the password for the wifi"' in brain("ask", "password").out
+
+
+def test_words_about_another_note_leave_the_answer_alone(brain):
+    brain.add("Standup is at 9:30")
+    brain.add("Retro is on Friday", "--at", "2024-01-01")
+    brain.ask("when is standup")
+    assert "something else" in brain("correct", "retro moved to thursday").out
+    assert brain.answer("when is standup") == "Standup is at 9:30"
+    assert brain.answer("when is retro") == "retro moved to thursday"
+    assert "feedback bad" in brain("correct", "that's wrong", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("edited", "answer"),
+    [
+        ("The gym locker code is 9000. Towels cost £2.", "9000"),
+        ("The gym locker code is 4471. Towels cost £2.", "5582"),
+    ],
+)
+def test_an_edit_after_a_correction_counts_where_it_is_new(brain, edited, answer):
+    brain("add", brain.write("gym/a.md", "The gym locker code is 4471.").parent)
+    brain.ask("gym locker code")
+    brain("correct", "5582")
+    brain("add", brain.write("gym/a.md", edited).parent)
+    assert answer in brain.answer("gym locker code")
+    assert "£2" in brain.answer("how much are gym towels")
+
+
+def test_a_list_answers_by_line_or_whole_and_takes_additions(brain):
+    brain.add("Staging server\nhost: stg1.example.org\nport: 2222\nuser: deploy")
+    brain.add("Shopping list\n- milk\n- eggs")
+    assert brain.answer("what port is staging on") == "port: 2222"
+    brain("correct", "2200")
+    assert brain.answer("which port does staging use") == "2200"
+    assert brain.answer("what is the staging host") == "host: stg1.example.org"
+    brain.ask("what's on the shopping list")
+    brain("correct", "add butter")
+    assert brain.answer("shopping list") == "Shopping list\n- milk\n- eggs\nadd butter"

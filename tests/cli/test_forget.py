@@ -90,3 +90,9 @@ def test_the_same_words_in_another_note_are_pointed_out(quick):
     other = quick.add(f"Gym notes. Locker word is {MARKER}. Bring a towel.")
     assert other[:6] in quick("forget", note, "--yes").err
     assert quick.found(MARKER) == [other]
+
+
+def test_a_correction_that_stays_is_pointed_out(quick):
+    note = quick.add("The locker word is marmalade")
+    later = quick.json("correct", "--memory", note, "not marmalade, quince")["correction"]["id"]
+    assert f"brain forget {later[:6]}" in quick("forget", note, "--yes").err

@@ -155,3 +155,15 @@ def test_quiet_prints_nothing_and_only_runs_one_phase(quick):
     quick.add("Oil the hinge", "--defer")
     assert quick.phases("--only", "decay") == {"decay": 0}
     assert quick("sleep", "-q")[1:] == ("", "")
+
+
+def test_notes_with_nothing_in_common_get_no_insight(brain):
+    for text in (
+        "Sam is allergic to peanuts",
+        "Yoga is on Tuesday",
+        "Rent is £900",
+        "Bins: Monday",
+    ):
+        brain.add(text)
+    brain("sleep")
+    assert brain.show("insights") == []

@@ -76,7 +76,7 @@ def add(
     touched = [entry.id for entry in (*report.added, *report.updated, *report.unchanged)]
     try:
         if not defer:
-            index_or_warn(ctx, touched)
+            index_or_warn(ctx, [*touched, *report.derived])
     except KeyboardInterrupt:
         cli.out.tell("Your words are saved. `brain sleep` finishes embedding them.")
         raise

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 from brain_cli.cli import batch as batches
@@ -10,7 +11,7 @@ from brain_cli.errors import NotFoundError, UsageError
 from brain_cli.model import Filters
 
 if TYPE_CHECKING:
-    from brain_cli.core.results import Answer
+    from brain_cli.core.results import Answer, Hit
 
 
 def ask(
@@ -77,12 +78,8 @@ def _show_sources(cli: Invocation, answer: Answer, *, why: bool) -> None:
         if why:
             render.reasons(cli, hit, 6)
         elif number == 1:
-            for reason in hit.why.reasons:
-                if (
-                    reason.startswith("“")
-                    and reason[1:].partition("”")[0] in (answer.text or "").lower()
-                ):
-                    out.say((reason, "dim"), indent=6)
+            for remark in _remarks(cli, answer, hit):
+                out.say((remark, "dim"), indent=6)
     if answer.beyond_memory:
         out.say((f"What has no citation is {answer.model}'s own knowledge.", "yellow"), indent=2)
     if why:
@@ -92,12 +89,28 @@ def _show_sources(cli: Invocation, answer: Answer, *, why: bool) -> None:
         )
 
 
+def _remarks(cli: Invocation, answer: Answer, hit: Hit) -> Iterator[str]:
+    """What the quoted words need beside them: the day that "yesterday" was, or their question."""
+    from brain_cli.core.recall.explain import spoken_dates
+    from brain_cli.language import terms
+
+    memory = hit.memory
+    yield from spoken_dates("" if answer.model else answer.text or "", memory)
+    asked = set(terms.key_terms(memory.question or ""))
+    if asked - set(terms.key_terms(answer.question)) and asked.isdisjoint(
+        terms.key_terms(hit.text)
+    ):
+        yield f'said of "{render.clip(memory.question or "", cli.out.width - 16)}"'
+
+
 def _show_nearest(cli: Invocation, answer: Answer, filters: Filters, *, why: bool) -> None:
     out = cli.out
     out.say("I don't know.")
-    if not cli.open().store.nodes.any_in(filters.scopes or [cli.settings.scope], said=True):
-        out.hint(render.HOW_TO_BEGIN)
+    if hint := render.why_empty(cli, filters.scopes):
+        out.hint(hint)
         return
+    if filters != Filters(scopes=filters.scopes):
+        out.hint("Only what the filters allow was searched; a correction may lie outside them.")
     if answer.nearest:
         out.say(("The nearest notes, which do not answer it:", "dim"))
     for hit in answer.nearest:

@@ -9,9 +9,15 @@ from brain_cli.cli.options import Batch, Episode, argument, id_option
 from brain_cli.errors import UsageError
 
 if TYPE_CHECKING:
-    from brain_cli.core.correct import Corrected
+    from brain_cli.core.correcting.correct import Corrected
 
 _UNDO = " (brain undo takes it back)"
+_VERBS = {
+    "replaces": "Replaces",
+    "replaces_part": "Replaces one part of",
+    "amends": "Replaces one detail of",
+    "adds": "Adds to",
+}
 
 
 def correct(
@@ -32,7 +38,7 @@ def correct(
     brain correct "also drop missing values before plotting"
     brain correct --memory 7k2m9x "The Apollo frontend is Svelte"
     """
-    from brain_cli.core.correct import correct as apply
+    from brain_cli.core.correcting.correct import correct as apply
 
     if not words and not batch:
         raise UsageError('Say what is right, as in `brain correct "No, it\'s Thursday"`.')
@@ -63,15 +69,16 @@ def _document(done: Corrected) -> dict[str, Any]:
 
 
 def _show(cli: Invocation, done: Corrected) -> None:
-    out = cli.out
-    verbs = {"replaces": "Replaces", "replaces_part": "Replaces one part of", "adds": "Adds to"}
-    if done.target and done.effect in verbs:
-        verb, short = verbs[done.effect], cli.short(done.target.id)
+    out, (effect, target, span) = cli.out, done.reading
+    if target and effect in _VERBS:
+        verb, short = _VERBS[effect], cli.short(target.id)
         room = max(out.width - len(verb) - len(short) - len(_UNDO) - 4, 24)
-        words = render.clip(done.span or done.target.text, room)
+        words = render.clip(span or target.text, room)
         out.say(f"{verb} ", (short, "cyan"), f' "{words}"', (_UNDO, "dim"))
-        return
-    question = render.clip(done.correction.question or "", out.width - len(_UNDO) - 15)
-    out.say(f'Now answers "{question}"', (_UNDO, "dim"))
-    if done.target:
-        out.say((f"{cli.short(done.target.id)} stays as it is, for other questions.", "dim"))
+    elif effect == "apart":
+        out.say("That is about something else, so it stands by itself", (_UNDO, "dim"))
+    else:
+        question = render.clip(done.correction.question or "", out.width - len(_UNDO) - 15)
+        out.say(f'Now answers "{question}"', (_UNDO, "dim"))
+        if target:
+            out.say((f"{cli.short(target.id)} stays as it is, for other questions.", "dim"))

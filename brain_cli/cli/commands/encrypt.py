@@ -32,7 +32,7 @@ def encrypt(cli: Invocation) -> None:
 def _ask_twice(cli: Invocation) -> str:
     if not (new := cli.ask_secret("New passphrase: ")):
         raise PassphraseError(
-            "No new passphrase was given. Type one at a terminal, or set BRAIN_NEW_PASSPHRASE."
+            "No new passphrase was given, so nothing changed. A script sets BRAIN_NEW_PASSPHRASE."
         )
     if cli.ask_secret("Once more: ") != new:
         raise PassphraseError("The two passphrases differ, so nothing was changed.")

@@ -37,6 +37,8 @@ def forget(
     ctx, out = cli.open(), cli.out
     plan = erasing.choose(ctx, ids or (), filters)
     _list(cli, plan)
+    if staying := " ".join(map(cli.short, plan.corrections[:_MOST_LISTED])):
+        out.warn(f"Its corrections stay, and may repeat it. To erase them: brain forget {staying}")
     if dry_run:
         out.document({"operation": None, "changed": plan.ids})
         return

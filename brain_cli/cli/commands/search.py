@@ -55,5 +55,4 @@ def search(
         if why:
             render.reasons(cli, hit, 4)
     if not hits:
-        stored = cli.open().store.nodes.any_in(filters.scopes or [cli.settings.scope], said=True)
-        cli.out.hint("Nothing matches." if stored else render.HOW_TO_BEGIN)
+        cli.out.hint(render.why_empty(cli, filters.scopes) or "Nothing matches.")

@@ -7,7 +7,7 @@ import typer
 from brain_cli.cli import completion
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import argument, option
-from brain_cli.errors import UsageError
+from brain_cli.errors import NotFoundError, UsageError
 from brain_cli.model import Filters
 
 LISTS = ("recent", "questions", "profile", "insights", "conflicts", "sources", "log")
@@ -35,6 +35,8 @@ def show(
     brain show 7k2m9x
     brain show recent --tag apollo
     """
+    from difflib import get_close_matches
+
     from brain_cli.cli.views import lists, memory, overview
 
     if not 0 < limit < 2**31:
@@ -43,6 +45,10 @@ def show(
         overview.show(cli, filters)
     elif what in LISTS:
         getattr(lists, what)(cli, filters, limit)
+    elif (meant := get_close_matches(what, LISTS, 1, 0.8)) and not cli.open().store.nodes.matching(
+        what
+    ):
+        raise NotFoundError(f"No memory has the id {what}. Did you mean `brain show {meant[0]}`?")
     else:
         memory.show(cli, what)
 

@@ -20,7 +20,8 @@ def undo(
     undone = take_back(cli.open(), operation)
     cli.out.document(undone.done._asdict())
     size, kind = len(undone.done.changed), undone.target.kind
+    many = kind == "sleep" or (size > 2 and kind != "correct")
     what = f'"{render.gist(undone.first, 36)}"' if undone.first else ""
-    what = render.count(size, "memory") if kind == "sleep" or size > 2 or not what else what
+    what = render.count(size, "memory") if many or not what else what
     cli.out.say(f"Undid {kind} ", (undone.target.id[:6], "cyan"), f": {what}")
     cli.out.hint(f"`brain undo {undone.done.operation[:6]}` puts it back.")

@@ -37,6 +37,8 @@ class AddReport:
     unchanged: list[Entry] = field(default_factory=list)
     archived: list[Entry] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    derived: list[str] = field(default_factory=list)
+    """The facts and insights that came with an export."""
     links: list[Edge] = field(default_factory=list)
     """What the language model linked, if it was waited for."""
 

@@ -40,9 +40,13 @@ class Candidate:
     vouched: bool = False
     """That question is this one in other words."""
     replaces: list[Memory] = field(default_factory=list)
+    lineage: list[Memory] = field(default_factory=list)
+    """All that it stands in the place of, however many corrections back."""
     overruled: list[str] = field(default_factory=list)
     """Spans of its text that no longer hold."""
     additions: list[Edge] = field(default_factory=list)
+    corrected_by: str | None = None
+    """The hit that overrules the part of it that answers."""
     outdated_by: str | None = None
     """A newer hit that seems to answer the same question."""
 
@@ -57,11 +61,13 @@ class Candidate:
 
     @property
     def text(self) -> str:
-        """The passage, less whatever has been corrected."""
-        text = self.passage.text
+        return self.standing(self.passage.text)
+
+    def standing(self, words: str) -> str:
+        """Some of its words, less whatever has been corrected."""
         for span in self.overruled:
-            text = text.replace(span, "[corrected]")
-        return text
+            words = words.replace(span, "[corrected]")
+        return words
 
 
 def ranked(candidates: Iterable[Candidate], weights: Mapping[str, float]) -> list[Candidate]:

@@ -16,18 +16,19 @@ _SHORT_TOKENS = 100
 # used: the reranker or the embedder may be missing.
 MODELS: dict[str, list[dict[str, float]]] = {
     "short": [
-        {"": -2.71, "logit": 0.25, "relevance": 3.72, "coverage": 1.85, "unknown": -0.86,
-         "stranger": -1.97, "named": 1.5, "swapped": -1.48, "other_name": -1.96},
-        {"": -5.31, "relevance": 5.77, "coverage": 2.87, "unknown": -1.69, "stranger": -1.38,
-         "named": 2.57, "swapped": -1.21, "other_name": -1.19},
-        {"": -0.61, "coverage": 5.49, "unknown": -2.41, "stranger": -2.54, "named": 2.52,
-         "swapped": -0.9},
+        {"": -2.74, "logit": 0.25, "relevance": 3.65, "coverage": 2.07, "unknown": -0.79,
+         "stranger": -1.96, "named": 1.48, "swapped": -0.96, "other_thing": -1.78,
+         "other_name": -1.98},
+        {"": -5.33, "relevance": 5.63, "coverage": 3.07, "unknown": -1.62, "stranger": -1.29,
+         "named": 2.55, "swapped": -0.52, "other_thing": -2.0, "other_name": -1.05},
+        {"": -0.97, "coverage": 5.89, "unknown": -2.01, "stranger": -2.41, "named": 2.46,
+         "swapped": -0.32, "other_thing": -2.16},
     ],
     "long": [
-        {"": -1.64, "logit": 0.47, "relevance": 1.83, "coverage": -0.02, "matches": 3.85,
-         "unknown": -2.16},
-        {"": -8.11, "relevance": 4.44, "coverage": 3.55, "matches": 3.17, "unknown": -2.65},
-        {"": -5.63, "coverage": 4.22, "matches": 4.09, "unknown": -2.39},
+        {"": -1.9, "logit": 0.46, "relevance": 1.95, "coverage": 0.1, "matches": 3.85,
+         "unknown": -2.07},
+        {"": -8.14, "relevance": 4.5, "coverage": 3.62, "matches": 3.05, "unknown": -2.51},
+        {"": -5.67, "coverage": 4.36, "matches": 3.98, "unknown": -2.15},
     ],
 }  # fmt: skip
 
@@ -40,7 +41,9 @@ def size_of(hit: Candidate) -> str:
 
 def evidence(query: Query, hit: Candidate) -> dict[str, float]:
     memory = hit.memory
-    replaced = (old.text[:_CHARS_READ] for old in hit.replaces)
+    replaced = (
+        f"{m.question or ''} . {m.text[:_CHARS_READ]}" for m in (*hit.replaces, *hit.lineage)
+    )
     labels = (hit.passage.heading, *memory.tags, *memory.aliases)
     text = " . ".join([*labels, *replaced, memory.text[:_CHARS_READ], hit.text])
     present = hit.matched | query.found_in(text)
@@ -55,6 +58,7 @@ def evidence(query: Query, hit: Candidate) -> dict[str, float]:
         if name.certain
     ]
     named = bool(query.names) or any(name <= present for name in theirs)
+    swapped = set(swaps.swapped(query.text, missing, text[:_CHARS_READ_CLOSELY]))
     found = {
         "": 1.0,
         "coverage": query.weight(present) if query.rarity else 1.0,
@@ -63,7 +67,8 @@ def evidence(query: Query, hit: Candidate) -> dict[str, float]:
         "stranger": float(bool(query.names & missing)),
         "named": float(named and not query.names & missing),
         "other_name": float(bool(unknown and theirs) and not named),
-        "swapped": float(any(swaps.swapped(query.text, missing, text[:_CHARS_READ_CLOSELY]))),
+        "swapped": float(bool(swapped)),
+        "other_thing": float("before" in swapped),
     }
     if hit.logit is not None:
         found["logit"] = hit.logit
@@ -78,7 +83,12 @@ def confidence(query: Query, hit: Candidate) -> float:
         found.setdefault("relevance", found["coverage"])
     model = next(model for model in MODELS[size_of(hit)] if model.keys() <= found.keys())
     chance = 1 / (1 + math.exp(-sum(weight * found[name] for name, weight in model.items())))
-    if hit.vouched and (lesson := hit.signals.get("lesson", 0.0)) >= _TRUSTED_LESSON:
+    other_thing = found["other_thing"] and hit.memory.kind == "correction"
+    if (
+        hit.vouched
+        and not other_thing
+        and (lesson := hit.signals.get("lesson", 0.0)) >= _TRUSTED_LESSON
+    ):
         return max(chance, 0.95 * lesson)
     # These ask for whatever is there, so there is no answer to recognise.
     overview = query.broad and hit.memory.kind == "insight"

@@ -40,6 +40,7 @@ class Currency:
             edge = self._overruling(candidate, edges, closely=rank < _SPAN_CHECKS)
             if edge and (heir := self._heir(candidate, edge)):
                 hits.setdefault(heir.id, heir)
+                candidate.corrected_by = heir.id if edge.span else None
             if history or not edge or edge.span or edge.type == "corrects":
                 hits.setdefault(candidate.id, candidate)
         ordered = sorted(hits.values(), key=lambda hit: -hit.score)
@@ -51,9 +52,8 @@ class Currency:
         for hit in hits:
             replaced = store.edges.leaving([hit.id], ["replaces"])
             hit.replaces = list(store.nodes.many(edge.dst for edge in replaced).values())
-            lineage = [hit.id]
-            for id_ in lineage:
-                lineage += (m.id for m in store.nodes.superseded_by(id_) if m.id not in lineage)
+            hit.lineage = self._ctx.lineage(hit.memory)[1:]
+            lineage = [hit.id, *(memory.id for memory in hit.lineage)]
             edges = self._standing_edges(lineage)
             hit.overruled = [e.span for e in edges if e.type == "replaces" and e.span]
             hit.additions = [e for e in edges if e.type == "corrects" and e.src not in lineage]
@@ -110,14 +110,15 @@ class Currency:
                 if base and base.kind != "episode":
                     return Edge(base.id, "corrects", memory.id)
         text = candidate.passage.text
-        stale = [e for e in edges if e.dst == memory.id and e.type == "replaces" and e.span]
+        own = [edge for edge in edges if edge.dst == memory.id and edge.span]
+        # The correction of a detail joins its sentence, and does not stand in for it.
+        joining = {edge.src for edge in own if edge.type == "corrects"}
+        stale = [edge for edge in own if edge.src not in joining]
         if stale := [edge for edge in stale if edge.span and edge.span in text]:
             reader = self._reranker if closely else None
             answer = excerpt.best_piece(self._query, candidate.passage.heading, text, reader)
             words = text[answer.start : answer.stop]
-            return next(
-                (e for e in stale[::-1] if words in (e.span or "") or (e.span or "") in words), None
-            )
+            return next((e for e in stale[::-1] if words.strip() in (e.span or "")), None)
         return None
 
     def _outdated_source(self, answer: Memory) -> Edge | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.query import Query
-from brain_cli.language import cues, dates, names, terms
+from brain_cli.language import cues, dates, names, terms, values
 from brain_cli.store.store import Store
 
 _DAYS_TO_WRITE_IT_DOWN = 10
@@ -20,6 +20,8 @@ _INSIGHT_WHEN_BROAD, _INSIGHT_OTHERWISE = 2.0, -2.0
 def add_signals(query: Query, hit: Candidate, asked: str) -> None:
     """`asked` is the question as a phrase, with a space at each end."""
     memory, text = hit.memory, hit.passage.text
+    if hit.matched:
+        hit.matched |= values.supplied(set(query.rarity), text)
     hit.signals |= {
         "title": 0.0 if memory.thread else _title(query, hit, asked),
         "date": _date(query, hit),

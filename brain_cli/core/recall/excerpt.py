@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from brain_cli.core.recall import focus
 from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.query import Query
-from brain_cli.language import pieces, terms
+from brain_cli.language import pieces, terms, values
 from brain_cli.language.pieces import Piece
 from brain_cli.model import Memory
 
@@ -22,14 +22,33 @@ _OVERLAP_IN_LOGITS = 4.0
 _MOST_CODE_LINES = 30
 _OPENING_CHARS, _SHORTEST_OPENING = 2_000, 5
 _LINK = re.compile(r"\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\)")
+_LIST_CHARS = 500
+_LABEL = re.compile(r"\w[\w'’&/-]*(?: [\w'’&/()-]+){0,4}:?[ \r]*\n")
 _LEANS_BACK = frozenset({"it", "this", "that", "these", "they", "so", "but", "then", "he", "she"})
 
 
+def _pieces(text: str) -> list[Piece]:
+    """A short first line with more lines under it is a heading, with or without its `#`."""
+    found = pieces.pieces(text)
+    if (
+        len(found) > 1
+        and _LABEL.match(text, found[0].start)
+        and not _LABEL.match(text, found[1].start)
+    ):
+        found[0] = found[0]._replace(shape="heading")
+    return found
+
+
 def best_piece(query: Query, heading: str, text: str, reranker: Reranker | None) -> Piece:
-    everything = pieces.pieces(text)
+    """All that is under a short note's heading, if the question names only that."""
+    everything = _pieces(text)
     parts = [part for part in everything if part.shape != "heading"] or everything
     titles = [heading, *(text[p.start : p.stop] for p in everything[:1] if p.shape == "heading")]
-    scores = focus.overlaps(query, text, parts, query.found_in(" ".join(titles)))
+    known = query.found_in(" ".join(titles))
+    found = query.found_in(text) | values.supplied(set(query.rarity), text)
+    if known and known >= found and len(text) <= _LIST_CHARS and _is_list(text, parts):
+        return Piece(everything[0].start, everything[-1].stop, "prose")
+    scores = focus.overlaps(query, text, parts, known)
     order = sorted(range(len(parts)), key=lambda i: -scores[i])[:_READ_CLOSELY]
     if reranker and len(order) > 1:
         texts = [text[parts[i].start : parts[i].stop][:_READ_CHARS] for i in order]
@@ -39,25 +58,27 @@ def best_piece(query: Query, heading: str, text: str, reranker: Reranker | None)
 
 
 def excerpt(query: Query, hit: Candidate, reranker: Reranker | None) -> str:
-    """A slice of the memory's text, with no overruled span in it."""
+    """A slice of the memory's text. It has no overruled sentence, but may have such a detail."""
     note, text = hit.memory.text, hit.passage.text
+    details = {edge.span for edge in hit.additions}
+    stale = [span for span in hit.overruled if span not in details]
     one_thought = len(note) <= _WHOLE_UP_TO_CHARS and "\n" not in note.strip()
-    if (one_thought or hit.memory.kind in ("correction", "insight")) and not hit.overruled:
+    if (one_thought or hit.memory.kind in ("correction", "insight")) and not stale:
         return note.strip()
     offset = max(note.find(text), 0)
     masked = note
-    for span in hit.overruled:
-        masked = masked.replace(span, "\n" * len(span))
-    if opening := _opening(query, hit.memory, masked):
-        return opening
+    for span in stale:
+        masked = re.sub(f"{re.escape(span)} ?", lambda gone: "\n" * len(gone[0]), masked)
     if not (standing := masked[offset : offset + len(text)]).strip():
         return ""
     best = best_piece(query, hit.passage.heading, standing, reranker)
+    if len(note) > _LIST_CHARS and (opening := _opening(query, hit.memory, masked)):
+        return opening
     parts = pieces.pieces(masked[: offset + len(text) + 8_000])
     index = next(i for i, part in enumerate(parts) if part.stop > offset + best.start)
     first, last = _with_context(masked, parts, index)
-    chosen = masked[parts[first].start : parts[last].stop]
-    lines = chosen.strip("\n").splitlines()
+    chosen = masked[parts[first].start : max(parts[last].stop, offset + best.stop)]
+    lines = (re.sub("\n{3,}", "\n", chosen) if stale else chosen).strip("\n").splitlines()
     return "\n".join(lines if len(lines) <= _MOST_CODE_LINES else [*lines[:_MOST_CODE_LINES], "…"])
 
 
@@ -101,6 +122,10 @@ def _with_context(text: str, parts: list[Piece], index: int) -> tuple[int, int]:
         while last + 1 < len(parts) and _is_item(words(last)) and _is_item(words(last + 1)):
             last += 1
     return first, last
+
+
+def _is_list(text: str, parts: list[Piece]) -> bool:
+    return all(not text[part.start : part.stop].endswith((".", "!", "?")) for part in parts)
 
 
 def _is_item(line: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from brain_cli.core.recall.query import Query
-from brain_cli.language import pieces
+from brain_cli.language import pieces, values
 from brain_cli.language.pieces import Piece
 
 _CODE_DISCOUNT = 0.6
@@ -16,7 +16,8 @@ def overlaps(query: Query, text: str, parts: list[Piece], known: set[str]) -> li
         (query.weight(found - known) + 0.3 * query.weight(found & known))
         * (_CODE_DISCOUNT if part.shape == "code" else 1.0)
         for part in parts
-        for found in [query.found_in(text[part.start : part.stop])]
+        for words in [text[part.start : part.stop]]
+        for found in [query.found_in(words) | values.supplied(set(query.rarity), words)]
     ]
 
 

@@ -10,19 +10,18 @@ from brain_cli.core.context import Context
 from brain_cli.core.recall import likeness
 from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.query import Query
-from brain_cli.language import swaps, terms
+from brain_cli.language import cues, swaps, terms
 from brain_cli.model import Episode, Memory
 
 _COMPARED = 120
 _CONSIDERED = 8
-_RELATED, _UNLIKE, _REWORDED, _WARNING_FROM, _SAME = 0.1, 0.25, 0.6, 0.7, 0.995
+_UNLIKE, _REWORDED, _WARNING_FROM = 0.22, 0.6, 0.85
 _MOST_MARGIN = 0.2
-_NO_STRENGTH, _FULL_STRENGTH = 0.1, 0.65
+_NO_STRENGTH, _FULL_STRENGTH = 0.03, 0.6
 _OWN_ANSWER_DISCOUNT = 0.3
 _FOR_THE_REST = 0.4
 _COVERS_THE_QUESTION = 0.9
 _CHARS_READ = 4_000
-_FEWEST_TO_COMPARE = 20
 
 
 class Judged(NamedTuple):
@@ -38,8 +37,8 @@ class Lesson(NamedTuple):
     """Likeness, raised if no other judged question comes near. Infinite for the same words."""
     sure: bool
     """Close enough to stand in for the memory's own evidence."""
-    known: set[str]
-    """The question's terms that the judged question or its memories have."""
+    asked: set[str]
+    """The question's terms that the judged question has too."""
 
 
 class Lessons:
@@ -56,7 +55,7 @@ class Lessons:
         self._judged = self._related(scopes, unless, as_of)
         self._lessons: dict[str, Lesson] = {}
         # Of two verdicts on the same question, the later comes first and holds.
-        for judged in (judged for judged in self._judged if judged.likeness > _UNLIKE):
+        for judged in self._judged:
             for id_, lesson in self._lessons_of(judged):
                 self._lessons.setdefault(id_, lesson)
 
@@ -80,7 +79,7 @@ class Lessons:
         found = (
             Judged(e, score, [(memories[i], v) for i, v in values[e.id].items() if i in memories])
             for score, e in alike
-            if score > _RELATED and e.id in values
+            if score > _UNLIKE and e.id in values
         )
         return [
             judged
@@ -91,18 +90,19 @@ class Lessons:
     def _lessons_of(self, judged: Judged) -> Iterable[tuple[str, Lesson]]:
         query, episode = self._query, judged.episode
         asked = query.found_in(episode.question)
-        if judged.likeness >= _SAME and terms.words(query.text) == terms.words(episode.question):
-            closeness, swapped = float("inf"), False
+        if terms.words(query.text) == terms.words(episode.question):
+            closeness, sure, warns = math.inf, True, True
         else:
-            closeness = judged.likeness + 2 * self._margin(judged)
-            closeness -= likeness.mismatch(self._ctx, query, episode)
+            mismatch = likeness.mismatch(self._ctx, query, episode)
+            closeness = judged.likeness + 2 * self._margin(judged) - mismatch
             swapped = swaps.one_thing_differs(query.text, episode.question)
-        sure = judged.likeness >= _REWORDED and not swapped
+            sure = judged.likeness >= _REWORDED and not swapped
+            warns = sure and judged.likeness >= _WARNING_FROM and not mismatch
         for memory, verdict in judged.verdicts:
             known = asked | query.found_in(f"{memory.title or ''} {memory.text[:_CHARS_READ]}")
             # What was wrong for that question may have just the word that this one adds.
-            if verdict > 0 or (sure and judged.likeness >= _WARNING_FROM and known == asked):
-                yield memory.id, Lesson(episode, verdict, closeness, sure, known)
+            if verdict > 0 or (warns and known == asked):
+                yield memory.id, Lesson(episode, verdict, closeness, sure, asked)
 
     def _margin(self, judged: Judged) -> float:
         """How far it stands out from the judged questions that have other answers."""
@@ -142,42 +142,14 @@ class Lessons:
     def _answered_elsewhere(
         self, lesson: Lesson, lent: Candidate, candidates: Collection[Candidate]
     ) -> bool:
-        """Another memory has the whole question, with a word that the lesson knows nothing of."""
+        """Another memory has the whole question, and it asks what the judged one did not."""
+        kind = cues.kind_of_question(self._query.text)
+        asks_otherwise = kind not in (None, cues.kind_of_question(lesson.episode.question))
         return lesson.verdict > 0 and any(
-            hit.matched - lesson.known
+            hit is not lent
+            and (hit.matched - lesson.asked or asks_otherwise)
             and self._query.weight(hit.matched) >= _COVERS_THE_QUESTION
             and (hit.logit is None) == (lent.logit is None)
             and (hit.logit or 0.0) >= (lent.logit or 0.0)
             for hit in candidates
         )
-
-    def add_kinship(self, candidates: Collection[Candidate]) -> None:
-        """What resembles the answers to related questions gains a little (Rocchio feedback)."""
-        store, embedding = self._ctx.store, self._query.embedding
-        pulls: dict[str, float] = {}
-        for judged in self._judged:
-            useful = [memory.id for memory, verdict in judged.verdicts if verdict > 0]
-            for id_ in useful:
-                pulls[id_] = pulls.get(id_, 0.0) + (judged.likeness - _RELATED) / len(useful)
-        if (
-            not pulls
-            or not embedding
-            or not embedding.space
-            or len(candidates) < _FEWEST_TO_COMPARE
-        ):
-            return
-        import numpy as np
-
-        passages = {ids[0]: pulls[id_] for id_, ids in store.keywords.passage_ids(pulls).items()}
-        vectors = store.vectors.get(
-            embedding.space.id, [*passages, *(c.passage.id for c in candidates)]
-        )
-        if not vectors:
-            return
-        matrix = np.array(list(vectors.values()))
-        matrix -= matrix.mean(axis=0)
-        matrix /= np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9)
-        direction = np.array([passages.get(id_, 0.0) for id_ in vectors]) @ matrix
-        kinship = dict(zip(vectors, (matrix @ direction).tolist(), strict=True))
-        for hit in candidates:
-            hit.signals["kinship"] = min(kinship.get(hit.passage.id, 0.0), 1.0)

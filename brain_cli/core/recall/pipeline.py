@@ -53,7 +53,6 @@ def recall(ctx: Context, request: Request) -> Recalled:
     lessons = Lessons(ctx, query, request.filters.scopes, request.unlearn, as_of)
     pool.admit_nodes(lessons.lent())
     graph.add_signals(store, query, pool, weighting)
-    lessons.add_kinship(pool.candidates.values())
     lessons.apply(ranked(pool.candidates.values(), weighting))
     if reranker:
         rerank.rerank(reranker, query, ranked(pool.candidates.values(), weighting))

@@ -91,7 +91,7 @@ def read_query(ctx: Context, text: str, today: date, reranker: Reranker | None) 
             del frequency[term]
             respelled[word], frequency[meant] = meant, keywords.frequency(meant)
     speakers, unspoken = without_speakers(ctx, text)
-    vectors, vector = _embed(ctx, unspoken)
+    vectors, vector = _embed(ctx, unspoken) if wanted or not period else (None, None)
     return Query(
         text=text,
         rarity={t: math.log((size + _IMAGINED_PASSAGES) / (n + 1)) for t, n in frequency.items()},

@@ -33,8 +33,8 @@ def newer_first(query: Query, hits: list[Candidate]) -> list[Candidate]:
             rival.score, leader.outdated_by = leader.score + JUST_AHEAD, rival.id
             inherit_evidence(rival, leader, query)
             hits = [rival, *(hit for hit in hits if hit is not rival)]
-        elif rival.memory.at < leader.memory.at and _restates(query, rival, leader):
-            rival.outdated_by = leader.id
+        elif rival.memory.at < leader.memory.at and leader.matched <= rival.matched:
+            rival.outdated_by = leader.id if _restates(query, rival, leader) else rival.outdated_by
     return hits
 
 
@@ -77,6 +77,8 @@ def _comparable(old: Candidate, new: Candidate) -> bool:
         and old.memory.speaker == new.memory.speaker
         and old.memory.scope == new.memory.scope
         and not any(step.edge.type == "corrects" for step in old.path)
+        and old.corrected_by != new.id
+        and new.corrected_by != old.id
         and not (judged_apart and new.signals.get("lesson", 0.0) < 0)
         and not (judged_apart and old.judged_at >= new.memory.at.timestamp())
     )

@@ -30,7 +30,6 @@ SIGNALS = {
     "bridge": Signal(2.3, "is linked to a good hit, and has the rest of the question"),
     "rerank": Signal(1.6, "reads as an answer"),
     "lesson": Signal(12.0, "was judged for a question like this"),
-    "kinship": Signal(2.0, "is like what answered related questions"),
     "insight": Signal(2.5, "is an overview"),
     "secondhand": Signal(-0.7, "is an assistant's words"),
 }

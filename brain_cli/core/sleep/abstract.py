@@ -20,6 +20,8 @@ from brain_cli.model import Filters, Memory
 
 _DRIFT_TO_RECLUSTER = 0.1
 _SAME_COMMUNITY = 0.3
+# Times the square root of the notes. Past that, insights are no overview, so the largest win.
+_MOST_INSIGHTS_BY_ROOT = 3
 
 Grouping = list[tuple[Memory | None, list[str]]]
 """Each insight that is to be looked at, or None for a new one, with its members."""
@@ -60,7 +62,9 @@ def _plan_scope(
     insights = {memory.id: memory for memory in of_scope if not memory.question}
     drift_key = f"changes since clustering {scope}"
     drift = (store.state(drift_key) or 0) + len(changed)
-    if drift >= _DRIFT_TO_RECLUSTER * sum(insight.strength for insight in insights.values()):
+    if not insights or drift >= _DRIFT_TO_RECLUSTER * sum(
+        store.nodes.count_by_kind(_notes(scope)).values()
+    ):
         grouping, drift = _recluster(night, scope, insights), 0
     else:
         grouping = _extend(night, writer, insights, changed)
@@ -92,6 +96,7 @@ def _recluster(night: Night, scope: str, insights: dict[str, Memory]) -> Groupin
     store = night.ctx.store
     ids = store.nodes.ids(_notes(scope), current=True)
     groups = communities.find(ids, store.edges.of_types(communities.EDGE_TYPES))
+    del groups[round(_MOST_INSIGHTS_BY_ROOT * len(ids) ** 0.5) :]
     home = {edge.dst: edge.src for edge in store.edges.leaving(insights, ["derived_from"])}
     unclaimed = dict(insights)
     grouping: Grouping = []

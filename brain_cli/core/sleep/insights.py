@@ -45,7 +45,8 @@ class InsightWriter:
     def write_community(self, old: Memory | None, members: Sequence[str]) -> int:
         if not (central := self._standing_words(members[:_MEMBERS_READ])):
             return 0
-        words = wording.describe(central, len(members), self._rarity)
+        if not (words := wording.describe(central, len(members), self._rarity)):
+            return self._night.for_each([old], self._store.remove).do() if old else 0
         return self.write(old, central[0].scope, words, members, to_reword=True)
 
     def write(

@@ -16,7 +16,7 @@ from brain_cli.model import Edge, Episode, Filters, Memory
 
 _TIMES_ASKED = 3
 _QUESTIONS_READ = 1_000
-_SAME_WORDS, _SAME_WORDS_AND_SOURCE = 0.75, 0.3
+_SAME_WORDS, _SAME_WORDS_AND_SOURCE = 0.75, 0.4
 
 
 def plan(night: Night, writer: InsightWriter, scope: str) -> Iterator[Work]:
@@ -38,12 +38,12 @@ def plan(night: Night, writer: InsightWriter, scope: str) -> Iterator[Work]:
 
 
 def _groups(episodes: Sequence[Episode]) -> list[list[Episode]]:
-    """Questions in much the same words, or in some of them and with the same source."""
+    """Questions in much the same words, or in some of them and with the same answer."""
     groups: list[tuple[set[str], list[Episode]]] = []
     for episode in episodes:
         asked = set(terms.key_terms(episode.question))
         for theirs, group in groups:
-            same_source = episode.sources and episode.sources[:1] == group[0].sources[:1]
+            same_source = episode.excerpt and episode.excerpt == group[0].excerpt
             needed = _SAME_WORDS_AND_SOURCE if same_source else _SAME_WORDS
             if asked and len(asked & theirs) >= needed * len(asked | theirs):
                 group.append(episode)

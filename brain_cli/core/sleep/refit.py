@@ -9,8 +9,8 @@ from brain_cli.core.sleep.replay import Case, Outcome
 
 FEWEST_QUESTIONS = 8
 # These set policy, and a replay hides the lessons that would justify their weights.
-_FIXED = ("lesson", "insight", "secondhand", "kinship")
-_PULL = 1.5
+_FIXED = ("lesson", "insight", "secondhand")
+_PULL = 0.5
 _STEPS = 300
 _MOST_CHANGE = 2.5
 

@@ -37,14 +37,20 @@ def prose(memory: Memory) -> list[str]:
     return [text[p.start : p.stop] for p in pieces.pieces(text) if p.shape == "prose"]
 
 
-def describe(members: Sequence[Memory], size: int, rarity: Callable[[str], float]) -> Wording:
-    """`members` are the best connected of a community of `size`."""
+def describe(
+    members: Sequence[Memory], size: int, rarity: Callable[[str], float]
+) -> Wording | None:
+    """`members` are the best connected of a community of `size`. None if they share no topic."""
     topics = _topics(members, rarity)
-    title = ", ".join(topics[:_TITLE_PARTS]) or members[0].title or "Notes"
-    wanted = set(terms.key_terms(" ".join(topics)))
-    quotes = {m.id: quote for m in members[: _QUOTED * 3] if (quote := _quote(m, wanted))}
+    title, wanted = ", ".join(topics[:_TITLE_PARTS]), set(terms.key_terms(" ".join(topics)))
+    on_topic = [
+        m for m in members if wanted & set(terms.key_terms(f"{m.title} {m.text[:_CHARS_READ]}"))
+    ]
+    if len(on_topic) <= len(members) / 2:
+        return None
+    quotes = {m.id: quote for m in on_topic[: _QUOTED * 3] if (quote := _quote(m, wanted))}
     quoted = list(quotes)[:_QUOTED]
-    opening = f"{size} notes on {', '.join(topics)}." if topics else f"{size} notes."
+    opening = f"{size} notes on {', '.join(topics)}."
     lines = [opening, *(f"- {quotes[id_]}" for id_ in quoted)]
     return Wording(title[0].upper() + title[1:], "\n".join(lines), quoted)
 

@@ -1,0 +1,1 @@
+"""Corrections: the user's words, which overrule no more than they are about."""
