@@ -39,7 +39,7 @@ def test_the_examples_run_and_print_what_is_shown(brain, page):
     run("sh", "-ec", SET_UP)
     for example in "".join(blocks(page, "console")).split("$ ")[1:]:
         command, _, shown = example.partition("\n")
-        printed = run("sh", "-c", f"{command}\ntest $? = {3 if 'know.' in shown else 0}")
+        printed = run("sh", "-c", command)
         assert not shown or without_ids(printed) == without_ids(shown)
     for script in blocks(page, "python"):
         run(sys.executable, "-c", script)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from brain_cli.api import Brain
 from brain_cli.core.understand.queue import understand_now
+from brain_cli.llm import tasks
 from tests.benchmarks import support
 from tests.benchmarks.support import read_rows, report
 
@@ -32,6 +33,8 @@ def main():
     parser.add_argument("model", help="as litellm names it; BRAIN_API_KEY is its key")
     parser.add_argument("--api-base", default="")
     args = parser.parse_args()
+    # Facts play no part in the outcome, and would double the calls.
+    tasks.extract = lambda *_: ([], [])
     counts = {True: Counter(), False: Counter()}
     with tempfile.TemporaryDirectory() as folder:
         ctx = support.open_store(
