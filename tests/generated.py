@@ -4,9 +4,9 @@ import typer
 from typer.completion import get_completion_script
 
 from brain_cli.cli.app import build
-from brain_cli.cli.options import SHARED_FLAGS
 from tests.shell import ROOT
 
+_SHARED_FLAGS = {"--db", "--json", "--quiet", "--debug", "--help"}
 _COMPLETIONS = {"bash": "brain.bash", "zsh": "brain.zsh", "fish": "brain.fish"}
 _INTRODUCTION = """# Commands
 
@@ -20,7 +20,7 @@ Every command also takes `--db FILE`, `--json`, `-q`/`--quiet`, `--debug` and `-
 def _help_of(name, command):
     context = typer.Context(command, info_name=f"brain {name}", terminal_width=80)
     lines = command.get_help(context).splitlines()
-    own = [line for line in lines if not set(line.replace(",", "").split()[:2]) & {*SHARED_FLAGS}]
+    own = [line for line in lines if not set(line.replace(",", "").split()[:2]) & _SHARED_FLAGS]
     return "\n".join(own).removesuffix("Options:").rstrip()
 
 

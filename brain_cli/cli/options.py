@@ -74,7 +74,6 @@ _FILTERS = {
     "until": Annotated[str | None, option("--until", help="Up to this day.", metavar="DATE")],
     "scope": Scopes,
 }
-SHARED_FLAGS = ("--db", "--json", "--quiet", "--debug", "--help")
 
 
 def moment(flag: str, text: str | None, *, end_of_period: bool = False) -> datetime | None:
