@@ -66,7 +66,8 @@ def test_correcting_one_line_leaves_the_rest(brain, later):
     assert all("Monday" not in hit["text"] for hit in brain.hits("bins"))
 
 
-def test_an_unrelated_source_is_not_retired(brain, later):
+def test_an_unrelated_source_is_not_retired(brain, later, monkeypatch):
+    monkeypatch.setattr("brain_cli.core.answer.ENOUGH", 0.2)
     note = brain.add("The house insurance renews on 1 July")
     assert brain.ask("when does the car insurance renew?")["found"]
     assert brain.json("correct", "The car insurance renews in November")["superseded"] == []

@@ -17,8 +17,10 @@ _ROLES = frozenset({"user", "human", "assistant", "system", "tool", "ai", "bot"}
 
 
 def link_thread(store: Store, turn: Memory) -> None:
-    if turn.speaker and not set(terms.words(turn.speaker)) <= _ROLES | terms.STOP_WORDS:
-        store.names.add(turn.id, turn.scope, "speaker", [terms.phrase(turn.speaker)])
+    # A question that names an assistant is usually about it, not about what it said.
+    named = turn.origin != "assistant" and turn.speaker
+    if named and not set(terms.words(named)) <= _ROLES | terms.STOP_WORDS:
+        store.names.add(turn.id, turn.scope, "speaker", [terms.phrase(named)])
     if turn.thread:
         before, after = store.nodes.thread_neighbours(turn)
         if before and after:
