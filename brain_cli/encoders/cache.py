@@ -133,6 +133,9 @@ def load(role: Role, place: Path) -> Any:
 
         model = original.load(role, Path(manifest.folder))
     except Exception as error:
+        # A native module reports Ctrl-C during its import as an ImportError.
+        if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
         raise EncoderError(
             f"The cached model in {place} does not load ({type(error).__name__}). "
             "Delete that folder, and it is prepared again"

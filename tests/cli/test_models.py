@@ -94,3 +94,12 @@ def test_the_compiled_model_agrees_with_the_original_which_is_the_fallback(
 def test_text_past_the_models_window_still_counts(compiled):
     cat, tax = compiled[0].embed_passages(["word " * 600 + end * 40 for end in ("cat ", "tax ")])
     assert cat @ tax < 0.999
+
+
+def test_ctrl_c_while_a_model_loads_is_not_taken_for_damage(tmp_path, monkeypatch):
+    def interrupted(_):
+        raise ImportError("initialization failed") from KeyboardInterrupt()
+
+    monkeypatch.setattr(Manifest, "read", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        load("embedder", tmp_path)

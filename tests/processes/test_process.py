@@ -48,7 +48,7 @@ def test_lines_are_saved_as_they_arrive_and_ctrl_c_loses_none(brain):
     with subprocess.Popen([PROGRAM, "add", "--format", "lines"], stdin=PIPE, env=brain.env) as run:
         run.stdin.write(b"first line\n")
         run.stdin.flush()
-        eventually(lambda: brain.counts() == {"note": 1})
+        eventually(lambda: brain.counts() == {"note": 1} and not brain.json("show")["pending"])
         run.send_signal(signal.SIGINT)
         assert run.wait(60) == 130
     assert brain.show("recent")[0]["text"] == "first line"

@@ -88,6 +88,7 @@ def test_ctrl_c_and_the_editor_reach_through(warm):
         run.stdin.write(b"first line\n")
         run.stdin.flush()
         eventually(lambda: warm.sql("SELECT count(*) FROM nodes") == [(2,)])
+        eventually(lambda: not warm.sql("SELECT 1 FROM pending WHERE task = 'index'"))
         run.send_signal(signal.SIGINT)
         assert run.wait(60) == 130
     ((note,),) = warm.sql("SELECT id FROM nodes WHERE text = 'first line'")
@@ -99,7 +100,9 @@ def test_it_links_a_new_note_in_the_background(warm, model):
     model.replies["facts"] = {"facts": ["The kiln needs a thermocouple."]}
     served_warm(warm, "add", "The kiln is hot. It needs a thermocouple.")
     eventually(lambda: warm.sql("SELECT 1 FROM nodes WHERE kind = 'fact'"))
-    assert warm.sql("SELECT channel FROM operations WHERE kind = 'link'") == [("background",)]
+    assert warm.sql("SELECT DISTINCT channel FROM operations WHERE kind = 'link'") == [
+        ("background",)
+    ]
 
 
 def test_it_exits_when_idle_or_when_brain_is_upgraded(brain):

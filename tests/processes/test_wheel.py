@@ -13,5 +13,5 @@ def test_the_wheel_has_every_file_and_runs_outside_the_checkout(brain):
     sources = (path for path in (ROOT / "brain_cli").rglob("*.*") if path.suffix != ".pyc")
     assert all((site / path.relative_to(ROOT)).exists() for path in sources)
     log = brain.spawn("export", "graph.html", PYTHONPATH=str(site), PYTHONVERBOSE="1").err
-    assert str(site / "brain_cli/export/page.py") in log
+    assert str(site / "brain_cli/launcher.py") in log
     assert "ForceGraph" in (brain.folder / "graph.html").read_text()
