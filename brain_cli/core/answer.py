@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 from brain_cli.core import embedding, episodes, follow_up
@@ -22,6 +23,7 @@ _REJECTED = -0.7
 _MOST_SOURCES = 5
 _MOST_NEAREST = 3
 _SOURCE_GAP = 2.5
+_LEAST_GROUNDED = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +136,10 @@ def _generate(
     reply = answering.answer(ctx.llm, notes, manner.on_text)
     if not reply:
         return Draft(None, [], model=ctx.llm.name)
+    given = set(terms.index_terms(" ".join([question, *chain.from_iterable(notes.memories)])))
+    said = {term for term in terms.key_terms(reply.text) if not term.isdigit()}
+    if said and not manner.open_book and terms.share(said, given) < _LEAST_GROUNDED:
+        ctx.warn("Much of that answer is not in its sources. --no-llm gives their own words.")
     # The numbers in the answer are positions in the list of sources.
     used = max(reply.cited, default=_likeliest(reply.text, shown))
     return Draft(reply.text, shown[: used + 1], model=ctx.llm.name)

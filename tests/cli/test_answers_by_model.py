@@ -112,3 +112,9 @@ def test_secrets_are_masked_for_a_remote_model(quick, model, monkeypatch):
     quick.ask("what is the deploy token?")
     assert {request.task for request in model.requests} == {"facts", "answer"}
     assert token not in str([request.body for request in model.requests])
+
+
+def test_an_answer_that_strays_from_its_sources_gets_a_warning(quick, model, boiler):
+    model.replies["answer"] = ["In March [1].", "In March, while the hall is being rewired [1]."]
+    assert quick("ask", QUESTION).err == ""
+    assert "not in its sources" in quick("ask", QUESTION).err
