@@ -56,17 +56,18 @@ def ask(ctx: Context, request: Request, manner: Manner) -> Answer:
     recalled = recall(ctx, request)
     hits = [hit for hit in recalled.hits if hit.signals.get("lesson", 0.0) > _REJECTED]
     chance = confidence(recalled.query, hits[0]) if hits else 0.0
+    answering = hits if chance >= ENOUGH else []
     draft = Draft(None, [])
-    if model and (chance >= ENOUGH or manner.open_book):
+    if model and (answering or manner.open_book):
         previous = last if manner.follows_up else None
         try:
-            draft = _generate(ctx, request, question, hits * (chance >= ENOUGH), previous, manner)
+            draft = _generate(ctx, request, question, answering, previous, manner)
         except LanguageModelError as error:
             ctx.warn(f"{error}. Answering without it.")
     if draft.sources:
         # What a correction would overrule. Picking it waits until the model has been asked.
         draft = draft._replace(excerpt=excerpt(recalled.query, hits[0], recalled.reranker))
-    elif chance >= ENOUGH and not draft.model:
+    elif answering and not draft.model:
         draft = _extract(ctx, recalled, hits)
     episode = _record(ctx, request, recalled, draft, chance)
     if nudge := follow_up.nudge(ctx, recalled.query, last, follows_up=manner.follows_up):

@@ -25,19 +25,17 @@ def index(ctx: Context, ids: Sequence[str]) -> None:
     if not ids:
         return
     try:
-        passages = [
-            passage.id
-            for batch in embedding.batches(ids, 1_000)
-            for passage in ctx.store.keywords.passages_of(batch)
-        ]
+        passages = [id_ for own in ctx.store.keywords.passage_ids(ids).values() for id_ in own]
         embedding.embed_missing(ctx, embedding.current(ctx), passages)
     except EncoderError as error:
         _link(ctx, ids, None)
         with ctx.store.write():
             ctx.store.pending.put_off("index", ids, str(error), blame=False)
         raise
-    _link(ctx, ids, embedding.current(ctx))
-    episodes.embed_questions(ctx, embedding.current(ctx))
+    # Looked up again, because the first vector opens the space.
+    vectors = embedding.current(ctx)
+    _link(ctx, ids, vectors)
+    episodes.embed_questions(ctx, vectors)
 
 
 def _link(ctx: Context, ids: Sequence[str], vectors: embedding.Embedding | None) -> None:

@@ -71,9 +71,9 @@ def excerpt(query: Query, hit: Candidate, reranker: Reranker | None) -> str:
         masked = re.sub(f"{re.escape(span)} ?", lambda gone: "\n" * len(gone[0]), masked)
     if not (standing := masked[offset : offset + len(text)]).strip():
         return ""
-    best = best_piece(query, hit.passage.heading, standing, reranker)
     if len(note) > _LIST_CHARS and (opening := _opening(query, hit.memory, masked)):
         return opening
+    best = best_piece(query, hit.passage.heading, standing, reranker)
     parts = pieces.pieces(masked[: offset + len(text) + 8_000])
     index = next(i for i, part in enumerate(parts) if part.stop > offset + best.start)
     first, last = _with_context(masked, parts, index)
