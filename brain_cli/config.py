@@ -93,7 +93,7 @@ def provider(model: object) -> str:
 def _meant_for_another(
     written: Mapping[str, Any], values: Mapping[str, Any], origins: Mapping[str, str]
 ) -> list[str]:
-    """The file's key and endpoint are not lent to a provider that was named elsewhere."""
+    """The file's key and endpoint are not given to a provider that was named elsewhere."""
     if "model" in written and provider(written["model"]) != provider(values["model"]):
         return [name for name in ("api_base", "api_key") if origins[name] == "file"]
     elsewhere = "model" in written and written.get("api_base") != values.get("api_base")

@@ -14,7 +14,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from brain_cli import __version__, wiring
-from brain_cli.api import Brain
+from brain_cli.brain import Brain
 from brain_cli.config import Settings
 from brain_cli.errors import BrainError
 from brain_cli.language.pieces import count_tokens
@@ -42,17 +42,15 @@ class Tools:
         self, settings: Settings, around: wiring.Surroundings, scopes: tuple[str, ...]
     ) -> None:
         self._settings = replace(settings, scope=scopes[0], model="")
-        self._around = around
+        self._around = replace(around, confined_to=scopes)
         self._scopes = scopes
         self._one_at_a_time = threading.Lock()
 
     @contextmanager
     def _brain(self) -> Iterator[Brain]:
         try:
-            with self._one_at_a_time:
-                ctx = wiring.open_context(self._settings, self._around)
-                with Brain._over(replace(ctx, confined_to=self._scopes)) as brain:
-                    yield brain
+            with self._one_at_a_time, Brain.within(self._settings, self._around) as brain:
+                yield brain
         except BrainError as error:
             raise ToolError(str(error)) from None
 
@@ -78,7 +76,7 @@ class Tools:
     def profile(self) -> dict[str, Any]:
         """Who the user is and how they like to be answered. Origin `derived` means inferred."""
         with self._brain() as brain:
-            return _within([_brief(m, m.text) for m in brain.profile()], _PROFILE_TOKENS)
+            return _within([_brief(m, m.reading) for m in brain.profile()], _PROFILE_TOKENS)
 
     def remember(
         self,

@@ -5,10 +5,10 @@ from __future__ import annotations
 import base64
 import hashlib
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, TypeVar
 
 Kind = Literal[
     "note", "correction", "preference", "profile", "episode", "fact", "entity", "insight"
@@ -16,6 +16,10 @@ Kind = Literal[
 Origin = Literal["user", "assistant", "agent", "derived"]
 Status = Literal["current", "superseded", "archived"]
 Verdict = Literal["good", "bad"]
+Effect = Literal["replaces", "adds", "closes"]
+Decider = Literal["user", "local model", "language model"]
+RevisionState = Literal["applied", "proposed", "dismissed"]
+ExportFormat = Literal["jsonl", "markdown", "graphml", "html", "sqlite"]
 EdgeType = Literal[
     "next", "similar", "mentions", "links", "cites", "corrects", "derived_from",
     "replaces", "contradicts", "supports", "causes", "part_of", "related",
@@ -26,9 +30,18 @@ SAID_KINDS: tuple[Kind, ...] = (*ADDABLE_KINDS, "correction")
 PROFILE_KINDS: tuple[Kind, ...] = ("preference", "profile")
 DEFAULT_SCOPE = "default"
 DAY = 86_400.0
+_T = TypeVar("_T")
 
 Progress = Callable[[str, int, int | None], None]
 """Called with what is being done, how much is done, and the total if it is known."""
+
+
+class Reporter(NamedTuple):
+    """Where work sends its progress and its warnings."""
+
+    progress: Progress = lambda *_: None
+    warn: Callable[[str], None] = lambda _: None
+
 
 # Crockford's alphabet, which has no i, l, o or u to misread.
 _ID_LETTERS = bytes.maketrans(
@@ -49,13 +62,25 @@ def digest(*parts: str) -> str:
     return _spell(hashlib.blake2b("\0".join(parts).encode(), digest_size=10).digest())
 
 
+def batches(items: Sequence[_T], size: int) -> Iterator[Sequence[_T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def merged(*tag_lists: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(tag for tags in tag_lists for tag in tags))
+
+
 def local_time(timestamp: float) -> datetime:
     return datetime.fromtimestamp(timestamp, UTC).astimezone()
 
 
 @dataclass(frozen=True, slots=True)
 class Memory:
-    """A node of the graph. Times are aware."""
+    """A node of the graph. Times are aware.
+
+    The store knows only `current` and `archived`. The resolver sets `superseded`,
+    `superseded_by` and `current_text`.
+    """
 
     id: str
     kind: Kind
@@ -80,6 +105,14 @@ class Memory:
     """Grows with repetition."""
     owner: str | None = None
     """The note that a fact counts for."""
+    first_line: int = 1
+    """The line of its file on which the text starts."""
+    current_text: str | None = None
+    """How it reads with its revisions, if that differs from `text`."""
+
+    @property
+    def reading(self) -> str:
+        return self.text if self.current_text is None else self.current_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,9 +123,68 @@ class Edge:
     weight: float = 1.0
     reason: str | None = None
     span: str | None = None
-    """The words of `dst` that a `corrects` or `replaces` edge overrules, if not all of them."""
+    """On an edge that shows a revision: the words of `dst` that it is about, if not all."""
     learned: float = 0.0
     """What feedback has added to the weight, as a logarithm of its factor."""
+
+
+class Range(NamedTuple):
+    """Character offsets into a text."""
+
+    start: int
+    stop: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.stop]
+
+    def overlaps(self, other: Range) -> bool:
+        return self.start < other.stop and other.start < self.stop
+
+    def covers(self, other: Range) -> bool:
+        return self.start <= other.start and other.stop <= self.stop
+
+
+class Span(NamedTuple):
+    """Some words of a text, anchored by those around them as the W3C's TextQuoteSelector is."""
+
+    exact: str
+    prefix: str = ""
+    suffix: str = ""
+    floor: float = 0.0
+    """How well the words' next best occurrence fitted. A match must fit better."""
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """The one record that something no longer holds, is added to, or is done."""
+
+    id: str
+    target: str
+    by: str | None
+    """The note or correction that says so. None if the user only marked the target."""
+    at: float
+    span: Span | None = None
+    """The words of the target. None is all of them."""
+    replacement: Span | None = None
+    """The words of `by` that are read in their place."""
+    effect: Effect = "replaces"
+    decided_by: Decider = "user"
+    state: RevisionState = "applied"
+    reason: str | None = None
+    confidence: float | None = None
+
+
+def revision_id(target: str, by: str | None, at: float, span: Span | None) -> str:
+    """The same on every machine that draws the same conclusion."""
+    return digest("revision", target, by or "", f"{at:.6f}", *(span[:2] if span else ()))
+
+
+class Quote(NamedTuple):
+    """What an answer took from one memory, as that memory read at the time."""
+
+    memory: str
+    statement: Span
+    value: Span | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +228,10 @@ class Operation:
     report: Mapping[str, Any] | None = None
     """Figures only, never the user's words."""
 
+    @property
+    def time(self) -> datetime:
+        return local_time(self.at)
+
 
 @dataclass(frozen=True, slots=True)
 class Episode:
@@ -152,8 +248,7 @@ class Episode:
     tools: tuple[str, ...] = ()
     quotes_note: bool = False
     """The answer is only a memory's own words."""
-    excerpt: str | None = None
-    """The words of the first source that answered."""
+    quotes: tuple[Quote, ...] = ()
     sources: tuple[str, ...] = ()
     walked: tuple[tuple[str, EdgeType, str, str], ...] = ()
     """Each edge that led to a hit, then that hit."""
@@ -183,6 +278,25 @@ class Filters:
     scopes: tuple[str, ...] = ()
     since: datetime | None = None
     until: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AddOptions:
+    """What the caller said of everything that it adds. A record's own fields come first."""
+
+    tags: tuple[str, ...] = ()
+    title: str | None = None
+    at: datetime | None = None
+    kind: Kind | None = None
+    scope: str | None = None
+    source: str | None = None
+    format: str | None = None
+    replaces: str | None = None
+    restore: bool = False
+    defer: bool = False
+    """Leave embedding to sleep."""
+    wait: bool = False
+    """Have the language model link it before returning."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from brain_cli.config import Settings
-from brain_cli.core.context import Context
 from brain_cli.encoders.cache import Loaded, ModelCache
-from brain_cli.model import Caller, Progress
+from brain_cli.encoders.models import Models
+from brain_cli.encoders.protocols import Encoders
+from brain_cli.model import Caller, Reporter
 from brain_cli.store.store import Store
 from brain_cli.system import passphrases
 
@@ -26,14 +27,18 @@ class Surroundings:
     caller: Caller = field(default_factory=Caller)
     loaded: Loaded = field(default_factory=dict)
     clock: Callable[[], float] = time.time
-    progress: Progress = lambda *_: None
-    warn: Callable[[str], None] = lambda _: None
+    reporter: Reporter = field(default_factory=Reporter)
     passphrase: Callable[[], str | None] | None = None
     """In place of the usual sources, which never prompt."""
+    before_write: Callable[[], None] = lambda: None
+    encoders: Encoders | None = None
+    """In place of the model cache."""
+    confined_to: tuple[str, ...] = ()
+    """If any, the only scopes in which an id may be found."""
 
 
 def model_cache(settings: Settings, around: Surroundings) -> ModelCache:
-    return ModelCache(settings.cache_dir, around.env, around.progress, around.loaded)
+    return ModelCache(settings.cache_dir, around.env, around.reporter.progress, around.loaded)
 
 
 def language_model(settings: Settings) -> LanguageModel | None:
@@ -44,15 +49,13 @@ def language_model(settings: Settings) -> LanguageModel | None:
     return LiteLLM(settings)
 
 
-def open_context(settings: Settings, around: Surroundings, *, create: bool = True) -> Context:
+def models(settings: Settings, around: Surroundings) -> Models:
+    encoders = around.encoders or model_cache(settings, around)
+    return Models(encoders, settings.embedding_model, settings.reranker_model)
+
+
+def open_store(settings: Settings, around: Surroundings, *, create: bool) -> Store:
     passphrase = around.passphrase or (lambda: passphrases.find(settings, around.env))
-    return Context(
-        Store.open(settings.db, passphrase, create=create),
-        settings,
-        model_cache(settings, around),
-        language_model(settings),
-        around.caller,
-        around.clock,
-        around.progress,
-        around.warn,
-    )
+    store = Store.open(settings.db, passphrase, create=create)
+    store.before_write = around.before_write
+    return store

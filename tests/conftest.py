@@ -46,8 +46,9 @@ def brain(tmp_path, home):
 
 
 @pytest.fixture
-def quick(brain):
-    """The same shell, with a stand-in embedder and no reranker."""
+def quick(brain, monkeypatch):
+    """The same shell, with a stand-in embedder, and with no reranker or reader."""
+    monkeypatch.setattr("brain_cli.encoders.models.Models.reader_or_warn", lambda *_: None)
     brain.env |= STAND_INS
     return brain
 

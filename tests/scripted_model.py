@@ -14,7 +14,6 @@ USUAL = {
     "links": {"links": []},
     "interests": {"user": []},
     "insight": {"title": "Unsupported", "summary": "Zebras quarrel."},
-    "canonical": {"statement": "Zebras quarrel."},
     "other": "Ready.",
 }
 TASKS = {prompting.load(name, 0).system: name for name in USUAL if name != "other"}

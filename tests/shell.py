@@ -53,19 +53,22 @@ class Shell:
         self.env = {**env, "BRAIN_DB": str(self.db), "BRAIN_CONFIG": str(folder / "config.toml")}
         self.loaded = Loaded(_REAL_MODELS)
         self.terminal = None
-        self._ahead = 0.0
+        self.ahead = 0.0
 
     def another(self, name="another"):
         return Shell(self.folder / name, self.env)
 
     def wait(self, *, days=0.0, seconds=0.0):
-        self._ahead += days * DAY + seconds
+        self.ahead += days * DAY + seconds
+
+    def now(self):
+        return time.time() + self.ahead
 
     def __call__(self, *arguments, stdin=b"", status=0, typing=False, **env):
         given = stdin.encode() if isinstance(stdin, str) else stdin
         session = Session(
             (_Keyboard if typing else io.BytesIO)(given), io.StringIO(), io.StringIO(),
-            self.env | env, self.folder, self.terminal, lambda: time.time() + self._ahead,
+            self.env | env, self.folder, self.terminal, self.now,
             self.loaded,
         )  # fmt: skip
         words = [str(argument) for argument in arguments]

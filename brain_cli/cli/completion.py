@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 import typer
@@ -13,7 +14,7 @@ from brain_cli.errors import BrainError
 from brain_cli.model import SAID_KINDS, Filters
 
 if TYPE_CHECKING:
-    from brain_cli.store.store import Store
+    from brain_cli.brain import Brain
 
 _MOST_IDS = 20
 # Shells evaluate what they are offered, so only plain words may be.
@@ -21,38 +22,37 @@ _UNSAFE = re.compile(r"[^\w ./-]+")
 _T = TypeVar("_T")
 
 
-def _from_store(context: typer.Context, read: Callable[[Store], list[_T]]) -> list[_T]:
-    from brain_cli.store.store import Store
+def _from_store(context: typer.Context, read: Callable[[Brain], list[_T]]) -> list[_T]:
+    from brain_cli.brain import Brain
+    from brain_cli.wiring import Surroundings
 
     session = context.obj.session
     try:
-        path = config.load(session.env, session.cwd, db=context.params.get("db")).settings.db
-        if not path.exists():
+        settings = config.load(session.env, session.cwd, db=context.params.get("db")).settings
+        if not settings.db.exists():
             return []
-        store = Store.open(path, lambda: session.env.get("BRAIN_PASSPHRASE"))
-        try:
-            return read(store)
-        finally:
-            store.close()
+        around = Surroundings(session.env, passphrase=lambda: session.env.get("BRAIN_PASSPHRASE"))
+        with Brain.within(replace(settings, model=""), around) as brain:
+            return read(brain)
     except BrainError:
         return []
 
 
 def ids(context: typer.Context, incomplete: str) -> list[tuple[str, str]]:
-    def read(store: Store) -> list[tuple[str, str]]:
-        nodes = store.nodes
-        recent = [] if incomplete else nodes.newest(Filters(kinds=SAID_KINDS), _MOST_IDS)
+    def read(brain: Brain) -> list[tuple[str, str]]:
+        views = brain.views
+        recent = [] if incomplete else views.newest(Filters(kinds=SAID_KINDS), _MOST_IDS)
         return [
             (
-                memory.id if len(incomplete) > len(short := nodes.short_id(memory.id)) else short,
-                " ".join(_UNSAFE.sub(" ", (memory.title or memory.text)[:50]).split()),
+                memory.id if len(incomplete) > len(short := views.short_id(memory.id)) else short,
+                " ".join(_UNSAFE.sub(" ", (memory.title or memory.reading)[:50]).split()),
             )
-            for memory in recent or nodes.matching(incomplete, _MOST_IDS)
+            for memory in recent or views.matching(incomplete, _MOST_IDS)
         ]
 
     return _from_store(context, read)
 
 
 def tags(context: typer.Context) -> list[str]:
-    found = _from_store(context, lambda store: store.nodes.tags())
+    found = _from_store(context, lambda brain: brain.views.tags())
     return [tag for tag in found if not _UNSAFE.search(tag) and " " not in tag]

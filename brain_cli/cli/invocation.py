@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, BinaryIO
 from brain_cli import config
 from brain_cli.cli.output import Output
 from brain_cli.cli.session import Session
-from brain_cli.model import Caller
+from brain_cli.model import Caller, Reporter
 
 if TYPE_CHECKING:
-    from brain_cli.api import Brain
-    from brain_cli.core.context import Context
+    from brain_cli.brain import Brain
     from brain_cli.wiring import Surroundings
 
 
@@ -26,7 +25,7 @@ class Invocation:
         self.status = 0
         self.caller = Caller("user", session.terminal)
         self.keeps_warm = False
-        self._ctx: Context | None = None
+        self._brain: Brain | None = None
 
     @cached_property
     def configuration(self) -> config.Configuration:
@@ -44,24 +43,17 @@ class Invocation:
 
         session, out = self.session, self.out
         return Surroundings(
-            session.env, self.caller, session.loaded, session.clock, out.progress, out.warn,
-            self._passphrase,
+            session.env, self.caller, session.loaded, session.clock,
+            Reporter(out.progress, out.warn), self._passphrase, session.before_effect,
         )  # fmt: skip
 
-    def open(self, *, create: bool = False) -> Context:
-        """A command that only reads makes no store."""
-        if not self._ctx:
-            from brain_cli import wiring
-
-            self._ctx = wiring.open_context(self.settings, self.surroundings(), create=create)
-            self._ctx.store.before_write = self.session.before_effect
-        return self._ctx
-
     def brain(self, *, create: bool = False) -> Brain:
-        from brain_cli.api import Brain
+        """A command that only reads makes no store."""
+        if not self._brain:
+            from brain_cli.brain import Brain
 
-        self.keeps_warm = True
-        return Brain._over(self.open(create=create))
+            self._brain = Brain.within(self.settings, self.surroundings(), create=create)
+        return self._brain
 
     def use_batches(self) -> None:
         self.caller = Caller("batch")
@@ -72,12 +64,12 @@ class Invocation:
         return self.session.stdin
 
     def short(self, id_: str) -> str:
-        return self.open().store.nodes.short_id(id_)
+        return self.brain().views.short_id(id_)
 
     def close(self) -> None:
         self.out.stop_progress()
-        if self._ctx:
-            self._ctx.store.close()
+        if self._brain:
+            self._brain.close()
 
     def ask_secret(self, prompt: str) -> str | None:
         if not self.session.terminal:
@@ -110,11 +102,11 @@ class Invocation:
 
     def in_background(self) -> Surroundings:
         """For work that goes on after the command, with its passphrase and no output."""
-        passphrase = self.open().store.db.passphrase
+        passphrase = self.brain().upkeep.passphrase
         return replace(
             self.surroundings(),
             caller=Caller("background"),
-            progress=lambda *_: None,
-            warn=lambda _: None,
+            reporter=Reporter(),
+            before_write=lambda: None,
             passphrase=lambda: passphrase,
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -11,8 +12,8 @@ from brain_cli.cli.output import Part
 from brain_cli.model import Memory, local_time
 
 if TYPE_CHECKING:
-    from brain_cli.core.results import Hit
     from brain_cli.llm.protocol import Usage
+    from brain_cli.results import Hit
 
 HOW_TO_BEGIN = 'Nothing is stored here yet. Begin with `brain add "a note"` or `brain add ~/notes`.'
 NO_BREAK = "\u00a0"
@@ -27,10 +28,10 @@ _PLURALS = {
 
 def why_empty(cli: Invocation, scopes: Sequence[str]) -> str | None:
     """What to do about scopes that hold nothing, if they do."""
-    nodes, scopes = cli.open().store.nodes, scopes or [cli.settings.scope]
-    if nodes.any_in(scopes, said=True):
+    others, scopes = cli.brain().views.scopes_in_use(), scopes or [cli.settings.scope]
+    if not set(others).isdisjoint(scopes):
         return None
-    if others := [scope for scope in nodes.scopes() if nodes.any_in([scope], said=True)]:
+    if others:
         return f"The scope {', '.join(scopes)} is empty. Try --scope with {', '.join(others[:8])}."
     return HOW_TO_BEGIN
 
@@ -64,8 +65,8 @@ def clip(text: str, width: int) -> str:
 def gist(memory: Memory, width: int) -> str:
     if memory.kind == "episode":
         return clip(memory.question or "", width)
-    spoken = f"{memory.speaker}: {memory.text}" if memory.speaker else None
-    return clip(spoken or memory.title or memory.text, width)
+    spoken = f"{memory.speaker}: {memory.reading}" if memory.speaker else None
+    return clip(spoken or memory.title or memory.reading, width)
 
 
 def facts_about(cli: Invocation, memory: Memory) -> list[str]:
@@ -87,14 +88,14 @@ def citation(cli: Invocation, hit: Hit, room: int, *, with_words: bool = False) 
     memory = hit.memory
     facts = facts_about(cli, memory) + [
         f"replaces {'part of ' * (old.status == 'current')}{cli.short(old.id)}"
-        for old in cli.open().store.nodes.many(hit.replaces[:2]).values()
+        for old in cli.brain().views.memories(hit.replaces[:2]).values()
     ]
     if hit.outdated_by:
         facts.append("earlier")
     is_file = memory.ref and "." in memory.ref and not memory.thread and "#" not in memory.ref
     name = memory.ref if is_file else memory.speaker or memory.title
     if with_words and not (is_file or (memory.title and not memory.thread)):
-        name = gist(memory, room)
+        name = gist(replace(memory, current_text=hit.snippet()), room)
     line = f"{cli.short(memory.id)} · {' · '.join(facts)}"
     if name and room - len(line) > 12:
         facts.append(clip(name, room - len(line) - 3))

@@ -7,15 +7,22 @@ from datetime import time
 
 from brain_cli import config
 from brain_cli.cli.invocation import Invocation
-from brain_cli.core import schedule
+from brain_cli.errors import UsageError
 from brain_cli.system import crontab
 
 _PROVIDER_VARIABLE = re.compile(r"\w+_API_(?:KEY|BASE)|AWS_\w*KEY\w*")
 
 
+def parse_clock(text: str) -> time:
+    match = re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", text.strip())
+    if not match:
+        raise UsageError(f"{text!r} is not a time of day. Write it as HH:MM, such as 03:00.")
+    return time(int(match[1]), int(match[2]))
+
+
 def change(cli: Invocation, at: time | None, scopes: list[str]) -> None:
     settings, out = cli.settings, cli.out
-    ctx, table = cli.open(create=at is not None), crontab.Crontab(cli.session.env)
+    upkeep, table = cli.brain(create=at is not None).upkeep, crontab.Crontab(cli.session.env)
     variables = {
         "BRAIN_DAEMON": "0",
         "BRAIN_CONFIG": str(cli.configuration.file),
@@ -27,8 +34,8 @@ def change(cli: Invocation, at: time | None, scopes: list[str]) -> None:
     if table.program and (line or was_there):
         cli.session.before_effect()
         table.replace(settings.db, line)
-    schedule.remember(ctx, at if table.program else None)
-    out.document({"scheduled": schedule.scheduled_for(ctx), "line": line})
+    upkeep.schedule.remember(at if table.program else None)
+    out.document({"scheduled": upkeep.schedule.time_of_day, "line": line})
     if not line:
         out.say("Sleep is no longer scheduled." if was_there else "Sleep was not scheduled.")
         return
@@ -43,7 +50,7 @@ def change(cli: Invocation, at: time | None, scopes: list[str]) -> None:
             f"Cron will not see {', '.join(lacking)}, set only in this shell. Keep a setting with "
             "`brain config set`, a key as api_key, and a passphrase through passphrase_command."
         )
-    if ctx.store.encrypted and not (settings.passphrase_command or settings.keyring):
+    if upkeep.passphrase and not (settings.passphrase_command or settings.keyring):
         out.warn("The store is encrypted, so cron needs passphrase_command or keyring to be set.")
 
 

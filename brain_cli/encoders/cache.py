@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from brain_cli.encoders.manifest import Manifest, Role
-from brain_cli.encoders.protocols import Embedder, Reranker
+from brain_cli.encoders.manifest import READER_FOLDER, Manifest, Role
+from brain_cli.encoders.protocols import Embedder, Reader, Reranker
 from brain_cli.errors import EncoderError
 from brain_cli.model import Progress, digest
 
@@ -37,11 +37,18 @@ class ModelCache:
         reranker: Reranker = self._get("reranker", name)
         return reranker
 
+    def reader(self) -> Reader:
+        if ("reader", READER_FOLDER) not in self._loaded:
+            self._loaded["reader", READER_FOLDER] = load("reader", READER_FOLDER)
+        reader: Reader = self._loaded["reader", READER_FOLDER]
+        return reader
+
     def prepared(self, embedder: str, reranker: str) -> list[str]:
-        """`ROLE:FOLDER` for each of the two that is ready to load."""
+        """`ROLE:FOLDER` for each model that is ready to load."""
         places = {
             "embedder": self._place("embedder", embedder),
             "reranker": self._place("reranker", reranker),
+            "reader": READER_FOLDER,
         }
         return [f"{role}:{place}" for role, place in places.items() if place.is_dir()]
 
@@ -125,6 +132,10 @@ def load(role: Role, place: Path) -> Any:
     from brain_cli.encoders import runtime
 
     try:
+        if role == "reader":
+            from brain_cli.encoders.reader import OnnxReader
+
+            return OnnxReader(place)
         manifest = Manifest.read(place)
         if manifest.runtime != "sentence-transformers":
             compiled = runtime.OnnxEmbedder if role == "embedder" else runtime.OnnxReranker
@@ -136,6 +147,10 @@ def load(role: Role, place: Path) -> Any:
         # A native module reports Ctrl-C during its import as an ImportError.
         if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
             raise KeyboardInterrupt from None
+        if role == "reader":
+            raise EncoderError(
+                f"The reader in {place} does not load. Install brain again"
+            ) from error
         raise EncoderError(
             f"The cached model in {place} does not load ({type(error).__name__}). "
             "Delete that folder, and it is prepared again"

@@ -7,9 +7,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-Role = Literal["embedder", "reranker"]
+Role = Literal["embedder", "reranker", "reader"]
 MODEL_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
+READER_FOLDER = Path(__file__).with_name("reader_model")
 _MANIFEST_FILE = "manifest.json"
 
 

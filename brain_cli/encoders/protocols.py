@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from brain_cli.model import Range
 
 if TYPE_CHECKING:
     import numpy as np
@@ -53,9 +55,36 @@ class Reranker(Protocol):
     def count_tokens(self, text: str) -> int: ...
 
 
+class Mark(NamedTuple):
+    """What the reader makes of one text. The first three are logits."""
+
+    answers: float
+    leads_on: float
+    """It says who or what the question is about, and another text has the answer."""
+    wants_list: float
+    value: Range
+    sureness: float
+    """The chance that the value starts where it is marked."""
+
+
+def in_light_of(question: str, statement: str, *, earlier: bool) -> str:
+    """A question as the reader is asked it about other notes, once one statement is known."""
+    return f"{question} | {'before' if earlier else 'after'}: {statement}"
+
+
+class Reader(Protocol):
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Mark]:
+        """Each pair is a question and a text."""
+
+    def understands(self, text: str) -> bool:
+        """Is the text in the language that it was trained on?"""
+
+
 class Encoders(Protocol):
     """Loads models by name, and raises EncoderError for one that is not to be had."""
 
     def embedder(self, name: str) -> Embedder: ...
 
     def reranker(self, name: str) -> Reranker: ...
+
+    def reader(self) -> Reader: ...

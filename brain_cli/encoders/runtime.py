@@ -26,7 +26,7 @@ _T = TypeVar("_T")
 _R = TypeVar("_R")
 
 
-def _in_parallel(work: Callable[[_T], _R], items: Sequence[_T]) -> list[_R]:
+def in_parallel(work: Callable[[_T], _R], items: Sequence[_T]) -> list[_R]:
     """Each text runs alone on one thread.
 
     That needs no padding, makes an int8 result independent of its batch, and leaves no
@@ -44,7 +44,7 @@ def _unit(vectors: Vectors) -> Vectors:
     return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)
 
 
-class _Network:
+class Network:
     """An exported model with its tokenizer."""
 
     def __init__(self, folder: Path, max_tokens: int) -> None:
@@ -63,11 +63,13 @@ class _Network:
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(max_tokens)
 
-    def run(self, encoding: Encoding) -> Vectors:
+    def outputs(self, encoding: Encoding) -> list[Vectors]:
         columns = {"input_ids": encoding.ids, "token_type_ids": encoding.type_ids}
         feed = {name: np.array([columns[name]], dtype=np.int64) for name in self._inputs}
-        output: Vectors = self._session.run(None, feed)[0][0]
-        return output
+        return [output[0] for output in self._session.run(None, feed)]
+
+    def run(self, encoding: Encoding) -> Vectors:
+        return self.outputs(encoding)[0]
 
 
 class _Embedder:
@@ -101,10 +103,10 @@ def _pool_windows(vectors: Sequence[Vectors], lengths: Sequence[int]) -> Vectors
 class OnnxEmbedder(_Embedder):
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         super().__init__(manifest)
-        self._network = _Network(folder, manifest.max_tokens)
+        self._network = Network(folder, manifest.max_tokens)
 
     def _embed(self, texts: Sequence[str]) -> Vectors:
-        return np.array(_in_parallel(self._embed_one, texts))
+        return np.array(in_parallel(self._embed_one, texts))
 
     def _embed_one(self, text: str) -> Vectors:
         first = self._network.tokenizer.encode(text)
@@ -135,12 +137,12 @@ class TorchEmbedder(_Embedder):
 
 class OnnxReranker:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
-        self._network = _Network(folder, manifest.max_tokens)
+        self._network = Network(folder, manifest.max_tokens)
 
     def score(self, question: str, texts: Sequence[str]) -> list[float]:
         question = question[:_MOST_QUESTION_CHARS]
         pairs = [self._network.tokenizer.encode(question, text) for text in texts]
-        return [float(output.flat[0]) for output in _in_parallel(self._network.run, pairs)]
+        return [float(output.flat[0]) for output in in_parallel(self._network.run, pairs)]
 
     def count_tokens(self, text: str) -> int:
         return len(self._network.tokenizer.encode(text[:_MOST_QUESTION_CHARS]))

@@ -44,6 +44,7 @@ def _node(memory: Memory, snapshot: Snapshot) -> _Attributes:
         "kind": memory.kind,
         "title": memory.title,
         "text": memory.text,
+        "current_text": memory.reading,
         "question": memory.question,
         "at": memory.at.isoformat(timespec="seconds"),
         "first_at": memory.first_at.isoformat(timespec="seconds"),

@@ -26,7 +26,7 @@ def write_vault(snapshot: Snapshot, folder: Path) -> int:
         for memory in memories:
             file = vault / f"{paths[memory.id]}.md"
             file.parent.mkdir(parents=True, exist_ok=True)
-            text = _front_matter(memory, links.get(memory.id, {})) + memory.text
+            text = _front_matter(memory, links.get(memory.id, {})) + memory.reading
             file.write_bytes(text.encode(errors="replace"))
     return len(memories)
 
@@ -76,6 +76,7 @@ def _front_matter(memory: Memory, links: Mapping[str, Sequence[str]]) -> str:
         "thread": memory.thread,
         "speaker": memory.speaker,
         "question": memory.question,
+        "as_written": memory.text if memory.current_text is not None else None,
         **links,
     }
     given = {name: value for name, value in properties.items() if value}

@@ -23,7 +23,7 @@ def label(memory: Memory) -> str:
     """Its title, else its file's name, else its first words."""
     path = document_path(memory)
     question = memory.question if memory.kind == "episode" else None
-    first_line = memory.text.lstrip().partition("\n")[0].lstrip("#>*- ")
+    first_line = memory.reading.lstrip().partition("\n")[0].lstrip("#>*- ")
     for words in (memory.title, path.stem if path else None, question, first_line):
         if words and words.strip():
             return _shortened(" ".join(words.split()))

@@ -123,3 +123,13 @@ def periods(text: str, today: date) -> list[Period]:
             found.append(Period(first, last, match.group(), read is not _calendar))
             text = text[: match.start()] + "|" * len(match.group()) + text[match.end() :]
     return found
+
+
+def spelled_out(text: str, written: date) -> list[str]:
+    """What "yesterday" and its like meant on the day that the text was written."""
+    return [
+        f"“{period.words}” is {period.first.day} {period.first:%b %Y}"
+        + (f" to {period.last.day} {period.last:%b %Y}" if period.last != period.first else "")
+        for period in periods(text, written)
+        if period.relative
+    ][:2]

@@ -11,20 +11,23 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from brain_cli.language.terms import UNSPACED
+from brain_cli.model import Range
 
 PASSAGE_TOKENS = 220
 _SHORTEST_SECTION_TOKENS = 60
-_SHORTEST_WRAPPED_LINE = 55
+_WRAPPED_LINE_LENGTHS = range(55, 121)
 
 # Close to a WordPiece count without needing a model, so passages outlive a change of model.
 _TOKEN = re.compile(rf"[A-Za-z]{{1,8}}|\d{{1,3}}|[^\W\d_{UNSPACED}]{{1,2}}|\S")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _FENCE = re.compile(r" {0,8}(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r"#{1,6} +\S")
-_ITEM = re.compile(r"\s*(?:[-*+>|]|\d+[.)])\s")
-_SENTENCE_END = re.compile(r"[.!?][\"'”’)\]*_]{0,3}\s+(?=[^\sa-z])|[。！？।]\s*")
+ITEM = re.compile(r"[ \t]*(?:[-*+>|•]|\d+[.)])\s")
+_FIELD = re.compile(r"[ \t]*\w[\w ./-]{0,30}(?:::?| =) ")
+_SENTENCE_END = re.compile(r"[.!?][\"'”’)\]*_]{0,3}\s+(?=\S)|[。！？।]\s*")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|Jr|Sr|No|vs|Inc|Ltd|Co|Mt|e\.g|i\.e)|^\s*\d{1,2})$"
+    r"(?:\b(?:[A-Z]|No|Co|(?i:mr|mrs|ms|dr|prof|st|jr|sr|vs|inc|ltd|mt|approx|ext|apt|tel|ca|cf"
+    r"|e\.g|i\.e))|^\s*\d{1,2}|\.)$"
 )
 
 Shape = Literal["heading", "code", "prose"]
@@ -34,6 +37,10 @@ class Piece(NamedTuple):
     start: int
     stop: int
     shape: Shape
+
+    @property
+    def place(self) -> Range:
+        return Range(self.start, self.stop)
 
 
 class Section(NamedTuple):
@@ -77,7 +84,7 @@ def _shape_of(line: str, after_blank: bool, previous: Piece | None) -> Shape:
         return "heading"
     indented = line.startswith(("    ", "\t"))
     in_code = previous is not None and previous.shape == "code"
-    if _FENCE.match(line) or (indented and (in_code or (after_blank and not _ITEM.match(line)))):
+    if _FENCE.match(line) or (indented and (in_code or (after_blank and not ITEM.match(line)))):
         return "code"
     return "prose"
 
@@ -107,19 +114,21 @@ def sentences(text: str) -> list[str]:
 
 
 def _logical_lines(text: str, block: Piece) -> Iterator[tuple[int, int]]:
-    """A long line that stops in mid-sentence was only wrapped."""
+    """In a paragraph of punctuated prose, a long line that stops in mid-sentence was wrapped."""
     start = block.start
+    punctuated = text[block.start : block.stop].rstrip("\"'”’)]*_")[-1:] in tuple(".!?:")
     for match in _LINE.finditer(text, block.start, block.stop):
         line = match.group().rstrip()
-        wrapped = len(line) >= _SHORTEST_WRAPPED_LINE and line[-1] not in ".!?:|"
-        if match.end() == block.stop or not wrapped or _ITEM.match(text, match.end()):
+        wrapped = punctuated and len(line) in _WRAPPED_LINE_LENGTHS and line[-1] not in ".!?:|"
+        stands_apart = ITEM.match(text, match.end()) or _FIELD.match(text, match.end())
+        if match.end() == block.stop or not wrapped or stands_apart:
             yield start, match.start() + len(line)
             start = match.end()
 
 
 def _sentences(text: str, start: int, stop: int) -> Iterator[Piece]:
     for end in _SENTENCE_END.finditer(text, start, stop):
-        before = text[max(start, end.start() - 6) : end.start()]
+        before = text[max(start, end.start() - 7) : end.start()]
         if not (end.group()[0] == "." and _ABBREVIATION.search(before)):
             yield Piece(start, end.start() + len(end.group().rstrip()), "prose")
             start = end.end()

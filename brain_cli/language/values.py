@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from brain_cli.language import names, terms
+from brain_cli.model import Range
 
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May)|june?|july?|aug(?:ust)?"
@@ -19,12 +20,13 @@ _SHAPES = {
     "weekday": r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b",
     "day": rf"\b\d{{1,2}}(?:(?:st|nd|rd|th)\b|(?= {_MONTH}\b))",
     "month": rf"\b{_MONTH}\b",
-    "number": r"(?<![\w.-])\d+(?:[.,]\d+)*(?![\w-])",
+    "code": r"\b(?=[\w-]*\d)(?=[\w-]*[a-z]\d|[\w-]+-)\w+(?:-\w+)*",
+    "number": r"(?<![\w.-])\d+(?:[.,]\d+)*(?:[a-z]{1,3}\b|%|(?![\w-]))",
 }
 _VALUE = re.compile("|".join(f"(?P<{shape}>{form})" for shape, form in _SHAPES.items()), re.I)
 _ASKED_BY = {
     "time": "time", "sum": "cost price fee", "phone": "phone number", "weekday": "day",
-    "day": "day date", "month": "month date", "number": "number",
+    "day": "day date", "month": "month date", "code": "", "number": "number",
 }  # fmt: skip
 _ASKING_TERMS = {shape: set(terms.key_terms(words)) for shape, words in _ASKED_BY.items()}
 _ANY_ASKING_TERM = frozenset().union(*_ASKING_TERMS.values())
@@ -33,6 +35,11 @@ _ANY_ASKING_TERM = frozenset().union(*_ASKING_TERMS.values())
 class Value(NamedTuple):
     shape: str
     text: str
+
+
+def places(text: str, within: Range) -> list[tuple[str, Range]]:
+    """Each value's shape and place."""
+    return [(m.lastgroup or "", Range(*m.span())) for m in _VALUE.finditer(text, *within)]
 
 
 def find(text: str) -> list[Value]:

@@ -103,12 +103,3 @@ def summarise(model: LanguageModel, notes: Sequence[str]) -> tuple[str, str]:
     if not title or not summary:
         raise BadReplyError("the reply had no title or no summary")
     return title, summary
-
-
-def restate(model: LanguageModel, original: str, corrections: Sequence[str]) -> str:
-    """One statement of what holds after the corrections."""
-    prompt = prompting.load("canonical", 220)
-    each = min(prompting.room(model, prompt) // (len(corrections) + 1) - 4, 300)
-    lines = [f"Correction: {quote(text, each)}" for text in corrections]
-    prompt = prompt._replace(user="\n".join([f"Original: {quote(original, each)}", *lines]))
-    return text_of(model.structured(prompt, object_schema(statement=_STRING)), "statement", 900)

@@ -1,4 +1,4 @@
-"""The graph's edges."""
+"""The graph's stored edges. Those that show revisions come from the resolver."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from brain_cli.model import Edge, EdgeType
 from brain_cli.store.connection import EACH, Connection, each
 from brain_cli.store.journal import Journal
 
-_COLUMNS = "src, type, dst, weight, reason, span, learned"
-_SELECT = f"SELECT {_COLUMNS} FROM edges"
+_COLUMNS = ("src", "type", "dst", "weight", "reason", "learned")
+_READ = "src, type, dst, weight, reason, NULL, learned"
+_SELECT = f"SELECT {_READ} FROM edges"
 
 
 class Edges:
@@ -21,7 +22,7 @@ class Edges:
         return [Edge(*row) for row in self._db.rows(f"{_SELECT} {clause}", parameters)]
 
     def put(self, edge: Edge) -> None:
-        row = {name: getattr(edge, name) for name in _COLUMNS.split(", ")}
+        row = {name: getattr(edge, name) for name in _COLUMNS}
         self._journal.put("edges", row)
 
     def remove(self, edge: Edge) -> None:
@@ -30,7 +31,7 @@ class Edges:
     def derive(self, edges: Iterable[Edge]) -> None:
         """Write edges that can be rebuilt: they need no journal, and keep what they learned."""
         self._db.execute_many(
-            "INSERT INTO edges VALUES (?, ?, ?, ?, ?, NULL, 0, NULL) "
+            "INSERT INTO edges VALUES (?, ?, ?, ?, ?, 0, NULL) "
             "ON CONFLICT DO UPDATE SET weight = excluded.weight, reason = excluded.reason",
             [(e.src, e.type, e.dst, e.weight, e.reason) for e in edges],
         )
@@ -71,7 +72,7 @@ class Edges:
 
     def learned(self) -> list[tuple[Edge, float]]:
         """Each edge that feedback has moved, and when that was last brought up to date."""
-        rows = self._db.rows(f"SELECT {_COLUMNS}, learned_at FROM edges WHERE learned != 0")
+        rows = self._db.rows(f"SELECT {_READ}, learned_at FROM edges WHERE learned != 0")
         return [(Edge(*row[:-1]), row[-1] or 0.0) for row in rows]
 
     def learn(self, edge: Edge, learned: float, at: float | None) -> None:

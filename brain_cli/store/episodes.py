@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from brain_cli.model import Caller, Episode
+from brain_cli.model import Caller, Episode, Quote, Span
 from brain_cli.store import vectors
 from brain_cli.store.connection import EACH, Connection, Row, each
 from brain_cli.store.journal import Journal
@@ -17,19 +17,25 @@ if TYPE_CHECKING:
 _FROM = "FROM episodes e CROSS JOIN nodes n ON n.id = e.id"
 _SELECT = (
     "SELECT e.id, question, text, at, scope, channel, terminal, confidence, model, tools, "
-    f"quotes_note, excerpt, sources, walked, verdict, judged_at, nudge {_FROM}"
+    f"quotes_note, quotes, sources, walked, verdict, judged_at, nudge {_FROM}"
 )
 _IN_SCOPES = f"(? = '[]' OR scope IN {EACH})"
 _SIGNAL = "coalesce(judged_at, '') || ' ' || nudge"
 
 
+def _quote(stored: Sequence[Any]) -> Quote:
+    memory, statement, value = stored
+    return Quote(memory, Span(*statement), value and Span(*value))
+
+
 def _episode(row: Row) -> Episode:
     id_, question, text, at, scope, channel, terminal, confidence, model, tools = row[:10]
-    quotes_note, excerpt, sources, walked, verdict, judged_at, nudge = row[10:]
+    quotes_note, quotes, sources, walked, verdict, judged_at, nudge = row[10:]
     return Episode(
         id_, question, text or None, at, scope, Caller(channel, terminal), confidence, model,
-        tuple(json.loads(tools)), bool(quotes_note), excerpt, tuple(json.loads(sources)),
-        tuple(map(tuple, json.loads(walked))), verdict, judged_at, nudge,
+        tuple(json.loads(tools)), bool(quotes_note), tuple(map(_quote, json.loads(quotes))),
+        tuple(json.loads(sources)), tuple(map(tuple, json.loads(walked))),
+        verdict, judged_at, nudge,
     )  # fmt: skip
 
 
@@ -43,9 +49,10 @@ class Episodes:
 
     def insert(self, episode: Episode) -> None:
         """Its node holds the question, the answer, the time and the scope."""
-        plain = ("id", "confidence", "model", "quotes_note", "excerpt", "verdict", "judged_at")
-        row = {name: getattr(episode, name) for name in (*plain, "nudge")}
-        row |= {name: json.dumps(getattr(episode, name)) for name in ("tools", "sources", "walked")}
+        plain = ("id", "confidence", "model", "quotes_note", "verdict", "judged_at", "nudge")
+        row = {name: getattr(episode, name) for name in plain}
+        for name in ("tools", "sources", "walked", "quotes"):
+            row[name] = json.dumps(getattr(episode, name), ensure_ascii=False)
         row |= {"channel": episode.caller.channel, "terminal": episode.caller.terminal}
         self._journal.insert("episodes", row)
 

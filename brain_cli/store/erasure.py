@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from brain_cli.language import terms
 from brain_cli.model import Memory
+from brain_cli.store import opening
 from brain_cli.store.connection import EACH, each
 from brain_cli.store.locks import beside
 from brain_cli.store.store import Store
 
 _STATE_KEY = "erasure unfinished"
-_WORDY_COLUMNS = ("text", "title", "question", "excerpt", "reason")
+_WORDY_COLUMNS = ("text", "title", "question", "quotes", "span", "replacement", "reason")
 
 
 class Leftovers(NamedTuple):
@@ -60,11 +61,11 @@ def purge(
         "SELECT id, entity, key, coalesce(before, ''), coalesce(after, '') FROM changes"
     ):
         parts = json.loads(key)
-        about = gone.intersection(parts)
+        about = gone.intersection(parts) or (entity == "revisions" and _joins(before, gone))
         place = (
             tuple(parts) in refs if entity == "files" else entity == "sources" and parts[0] in names
         )
-        derived = before and (entity == "edges" or parts[0] not in said)
+        derived = before and (entity in ("edges", "revisions") or parts[0] not in said)
         if about or place or (derived and _is_echo(before, after, quotes, rare)):
             doomed.append(id_)
     db.execute(f"DELETE FROM changes WHERE id IN {EACH}", [each(doomed)])
@@ -74,7 +75,16 @@ def purge(
     for *key, reason in db.rows("SELECT src, type, dst, reason FROM edges WHERE reason NOT NULL"):
         if rare.intersection(terms.key_terms(reason)):
             db.execute("UPDATE edges SET reason = NULL WHERE src = ? AND type = ? AND dst = ?", key)
+    for id_, reason in db.rows("SELECT id, reason FROM revisions WHERE reason NOT NULL"):
+        if rare.intersection(terms.key_terms(reason)):
+            db.execute("UPDATE revisions SET reason = NULL WHERE id = ?", [id_])
+    store.decisions.drop(ids)
     store.set_state(_STATE_KEY, True)
+
+
+def _joins(revision: str, ids: set[str]) -> bool:
+    row = json.loads(revision or "{}")
+    return not ids.isdisjoint((row.get("target"), row.get("by_id")))
 
 
 def _is_echo(before: str, after: str, quotes: Sequence[str], rare: set[str]) -> bool:
@@ -93,6 +103,7 @@ def scrub(store: Store) -> bool:
 
     False if another process's long read kept the WAL from being emptied.
     """
+    opening.remove_backups(store.path)
     with store.write():
         store.db.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")
     store.db.execute("VACUUM")

@@ -23,6 +23,10 @@ _STRAYS = {
     "vectors of no question": ("question_vectors", f"episode {_NO_NODE}"),
     "episodes with no node": ("episodes", f"id {_NO_NODE}"),
     "verdicts on nothing": ("judgements", f"node {_NO_NODE} OR episode {_NO_NODE}"),
+    "revisions of or by nothing": (
+        "revisions",
+        f"target {_NO_NODE} OR (by_id NOT NULL AND by_id {_NO_NODE})",
+    ),
     "names of nothing": ("names", f"node {_NO_NODE}"),
     "pending work for nothing": ("pending", f"node {_NO_NODE}"),
 }
@@ -45,7 +49,6 @@ _GAPS = {
         "spaces",
         "size != (SELECT count(*) FROM vectors WHERE space = spaces.id)",
     ),
-    "notes replaced by nothing": ("nodes", f"superseded_by NOT NULL AND superseded_by {_NO_NODE}"),
 }
 
 
@@ -58,7 +61,7 @@ def file_faults(store: Store) -> list[str]:
 
 def disagreements(store: Store) -> list[str]:
     checks = _STRAYS | _GAPS
-    with store.db.transaction(write=False), store.db.utils() as db:
+    with store.reading(), store.db.utils() as db:
         for space in (space for space in store.vectors.spaces() if space.centre):
             mine, signs = (
                 f"SELECT passage FROM vectors WHERE space = {space.id}",
@@ -82,10 +85,6 @@ def rebuild(store: Store) -> None:
     with store.write():
         for table, where in [*_STRAYS.values()] * 2:
             db.execute(f"DELETE FROM {table} WHERE {where}")
-        db.execute(
-            "UPDATE nodes SET status = 'current', superseded_by = NULL "
-            f"WHERE {_GAPS['notes replaced by nothing'][1]}"
-        )
         for table in ("vocabulary", "keywords"):
             db.execute(f"DROP TABLE IF EXISTS {table}")
         for statement in KEYWORD_TABLES:

@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 
 from brain_cli.model import Caller, Operation
 from brain_cli.store.connection import EACH, Connection, Row, each
+from brain_cli.store.decisions import Decisions
 
 KEYS = {
     "nodes": ("id",),
     "edges": ("src", "type", "dst"),
+    "revisions": ("id",),
+    "other_ids": ("id",),
     "versions": ("node", "until"),
     "episodes": ("id",),
     "judgements": ("episode", "node"),
@@ -47,6 +50,7 @@ class Journal:
 
     def __init__(self, db: Connection) -> None:
         self._db = db
+        self.decisions = Decisions(db)
         self.current: Operation | None = None
 
     def open(self, operation: Operation) -> None:
@@ -107,6 +111,7 @@ class Journal:
         after: Mapping[str, Any] | None,
     ) -> None:
         if self.current:
+            self.decisions.note_change(self.current, table, key[0], action, before, after)
             old, new = (v and json.dumps(v, ensure_ascii=False) for v in (before, after))
             self._db.execute(
                 "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
@@ -131,7 +136,14 @@ class Journal:
             "WHERE operation = ? AND entity IN ('nodes', 'episodes')",
             [operation],
         )[0]
-        return count, first
+        if count:
+            return count, first
+        revised = self._db.column(
+            "SELECT DISTINCT target FROM changes c JOIN revisions r ON r.id = c.subject "
+            "WHERE operation = ? AND entity = 'revisions'",
+            [operation],
+        )
+        return len(revised), next(iter(revised), None)
 
     def matching(self, prefix: str) -> list[Operation]:
         rows = self._db.rows(f"{_OPERATION} WHERE id >= ?1 AND id < ?1 || '~' LIMIT 5", [prefix])

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from brain_cli.errors import NotFoundError, UsageError
 from brain_cli.model import SAID_KINDS, Filters, Memory, Version, digest, local_time
 from brain_cli.store.connection import EACH, Connection, Row, each
 from brain_cli.store.filters import Condition, Reach, condition
@@ -15,18 +16,19 @@ from brain_cli.store.journal import Journal
 
 _FIELDS = (
     "id", "kind", "text", "at", "first_at", "title", "tags", "ref", "source", "scope", "origin",
-    "status", "superseded_by", "thread", "speaker", "aliases", "question", "strength", "owner",
+    "status", "thread", "speaker", "aliases", "question", "strength", "owner", "first_line",
 )  # fmt: skip
 _SELECT = f"SELECT {', '.join(f'n.{name}' for name in _FIELDS)} FROM nodes n"
-_SHORTEST_ID = 6
+_SHORTEST_ID, _SHORTEST_PREFIX = 6, 4
 
 
 def _memory(row: Row) -> Memory:
     values: list[Any] = list(row)
     values[3] = local_time(row[3])
     values[4] = values[3] if row[3] == row[4] else local_time(row[4])
-    for listed in (6, 15):
+    for listed in (6, 14):
         values[listed] = () if row[listed] == "[]" else tuple(json.loads(row[listed]))
+    values.insert(12, None)  # superseded_by, which is the resolver's to say
     return Memory(*values)
 
 
@@ -34,6 +36,14 @@ def _stored(value: Any) -> Any:
     if isinstance(value, datetime):
         return value.timestamp()
     return json.dumps(value, ensure_ascii=False) if isinstance(value, tuple) else value
+
+
+def id_prefix(typed: str, of: str = "memory") -> str:
+    if len(typed := typed.strip().lower()) < _SHORTEST_PREFIX:
+        raise NotFoundError(
+            f"No {of} has the id {typed!r}: give {_SHORTEST_PREFIX} letters or more."
+        )
+    return typed
 
 
 def text_digest(text: str) -> str:
@@ -71,6 +81,16 @@ class Nodes:
     def matching(self, prefix: str, limit: int = 5) -> list[Memory]:
         return self._select("WHERE id >= ?1 AND id < ?1 || '~' LIMIT ?2", [prefix, limit])
 
+    def find(self, prefix: str, scopes: Sequence[str] = ()) -> Memory:
+        """The one memory whose id starts this way, in any scope unless some are given."""
+        matches = [m for m in self.matching(id_prefix(prefix)) if m.scope in scopes or not scopes]
+        if not matches:
+            raise NotFoundError(f"No memory has the id {prefix}. `brain search` shows ids.")
+        if len(matches) > 1:
+            choices = ", ".join(memory.id for memory in matches)
+            raise UsageError(f"The id {prefix} could be any of {choices}. Give more of it.")
+        return matches[0]
+
     def short_id(self, id_: str) -> str:
         """The shortest prefix, of six letters or more, that no other memory has."""
         rivals = self._db.column(
@@ -80,15 +100,27 @@ class Nodes:
         sizes = range(_SHORTEST_ID, len(id_))
         return next((id_[:n] for n in sizes if all(r[:n] != id_[:n] for r in rivals)), id_)
 
-    def by_ref(self, source: str, ref: str) -> Memory | None:
-        return next(iter(self._select("WHERE source = ? AND ref = ?", [source, ref])), None)
+    def by_ref(self, source: str, ref: str, scope: str) -> Memory | None:
+        clause = "WHERE source = ? AND ref = ? AND scope = ?"
+        return next(iter(self._select(clause, [source, ref, scope])), None)
+
+    def by_any_id(self, ids: Sequence[str]) -> Memory | None:
+        """A note that two stores each had is known by both of its ids."""
+        others = f"SELECT node FROM other_ids WHERE id IN {EACH}"
+        found = self._select(f"WHERE id IN {EACH} OR id IN ({others})", [each(ids)] * 2)
+        return next(iter(found), None)
+
+    def other_ids(self, ids: Iterable[str]) -> list[str]:
+        sql = f"SELECT id FROM other_ids WHERE node IN {EACH} ORDER BY id"
+        return self._db.column(sql, [each(ids)])
+
+    def add_other_ids(self, node: str, ids: Iterable[str]) -> None:
+        for id_ in set(ids) - {node}:
+            self._journal.put("other_ids", {"id": id_, "node": node})
 
     def with_text(self, text: str, scope: str) -> list[Memory]:
         clause = "INDEXED BY nodes_by_digest WHERE digest = ? AND scope = ? ORDER BY rowid"
         return self._select(clause, [text_digest(text), scope])
-
-    def superseded_by(self, id_: str) -> list[Memory]:
-        return self._select("WHERE superseded_by = ? ORDER BY at", [id_])
 
     def facts_of(self, id_: str) -> list[Memory]:
         return self._select("WHERE owner = ? ORDER BY rowid", [id_])
@@ -102,8 +134,8 @@ class Nodes:
         sql, parameters = condition(filters)
         return map(_memory, self._db.stream(f"{_SELECT} WHERE {sql} ORDER BY rowid", parameters))
 
-    def ids(self, filters: Filters, *, current: bool = False) -> list[str]:
-        more = [Condition("n.status = 'current'", [])] if current else []
+    def ids(self, filters: Filters, *, archived: bool = True) -> list[str]:
+        more = [] if archived else [Condition("n.status != 'archived'", [])]
         sql, parameters = condition(filters, *more)
         return self._db.column(f"SELECT id FROM nodes n WHERE {sql} ORDER BY rowid", parameters)
 
@@ -160,6 +192,15 @@ class Nodes:
 
     def insert(self, memory: Memory) -> None:
         self._journal.insert("nodes", node_row(memory))
+
+    def as_read(self, memory: Memory) -> dict[str, Any]:
+        """What its source last gave for the fields that the user has since set by hand."""
+        kept = self._db.value("SELECT as_read FROM nodes WHERE id = ?", [memory.id])
+        return dict(json.loads(kept or "{}"))
+
+    def set_as_read(self, memory: Memory, values: Mapping[str, Any]) -> None:
+        kept = json.dumps(values, ensure_ascii=False) if values else None
+        self._journal.update("nodes", [memory.id], {"as_read": kept})
 
     def update(self, memory: Memory, **values: Any) -> Memory:
         """Only the named fields are written, so a stale copy cannot undo another's change."""

@@ -76,6 +76,13 @@ def remove_file(path: Path) -> None:
         leftover.unlink(missing_ok=True)
 
 
+def remove_backups(path: Path) -> None:
+    """The copies that migrations made, which would keep what is erased or encrypted later."""
+    for file in path.parent.iterdir() if path.exists() else ():
+        if file.name.startswith(f"{path.name}-format-"):
+            file.unlink()
+
+
 def put_in_place(draft: Path, path: Path) -> None:
     """The caller holds the lock alone, and has closed both files."""
     with draft.open("rb+") as file:

@@ -31,9 +31,8 @@ def rekey(store: Store, new: str | None) -> None:
                 _wipe(replaced.fileno())
         finally:
             opening.remove_file(draft)
-        for backup in path.parent.iterdir() if new else ():
-            if backup.name.startswith(f"{path.name}-format-"):
-                backup.unlink()
+        if new:
+            opening.remove_backups(path)
     except OSError as error:
         raise StoreError(f"{path} could not be rewritten: {error.strerror}.") from error
     finally:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from brain_cli.store.connection import Connection
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
     from sqlite_utils import Database, Migrations
 
 APPLICATION_ID = 0x4252_414E  # "BRAN"
-FORMAT = 1
+FORMAT = 2
 KEYWORD_TABLES = (
     "CREATE VIRTUAL TABLE keywords USING fts5"
     "(labels, body, content='', contentless_delete=1, tokenize=\"ascii tokenchars '+#'\")",
@@ -23,6 +24,7 @@ def migrations() -> Migrations:
 
     steps = Migrations("brain")
     steps()(_first_format)
+    steps()(_second_format)
     return steps
 
 
@@ -34,13 +36,15 @@ def migrate(connection: Connection) -> None:
         db.execute(f"PRAGMA user_version = {FORMAT}")
 
 
-def _first_format(db: Database) -> None:
-    def table(name: str, key: str | tuple[str, ...], /, **columns: Any) -> None:
-        """A type in a list may be NULL."""
-        types = {c: kind[0] if isinstance(kind, list) else kind for c, kind in columns.items()}
-        required = {c for c, kind in columns.items() if not isinstance(kind, list)}
-        db.table(name).create(types, pk=key, not_null=required, strict=True)
+def _create(db: Database, name: str, key: str | tuple[str, ...], /, **columns: Any) -> None:
+    """A type in a list may be NULL."""
+    types = {c: kind[0] if isinstance(kind, list) else kind for c, kind in columns.items()}
+    required = {c for c, kind in columns.items() if not isinstance(kind, list)}
+    db.table(name).create(types, pk=key, not_null=required, strict=True)
 
+
+def _first_format(db: Database) -> None:
+    table = partial(_create, db)
     # fmt: off
     table("nodes", "id", id=str, kind=str, scope=str, origin=str, status=str,
           superseded_by=[str], owner=[str], at=float, first_at=float, strength=float,
@@ -65,6 +69,24 @@ def _first_format(db: Database) -> None:
           centre=[bytes], centred_size=int)
     # fmt: on
     for statement in (*_FIRST_FORMAT_SQL.split(";"), *KEYWORD_TABLES):
+        db.execute(statement)
+
+
+def _second_format(db: Database) -> None:
+    from brain_cli.store import upgrade
+
+    table = partial(_create, db)
+    # fmt: off
+    table("revisions", "id", id=str, target=str, by_id=[str], at=float, span=[str],
+          replacement=[str], effect=str, decided_by=str, state=str, reason=[str],
+          confidence=[float])
+    table("decisions", ("subject", "field"), subject=str, field=str, at=float)
+    table("other_ids", "id", id=str, node=str)
+    # fmt: on
+    for statement in _SECOND_FORMAT_ADDS.split(";"):
+        db.execute(statement)
+    upgrade.rewrite_rows(db)
+    for statement in _SECOND_FORMAT_DROPS.split(";"):
         db.execute(statement)
 
 
@@ -107,4 +129,20 @@ CREATE INDEX passages_by_owner ON passages (owner);
 CREATE INDEX nodes_by_time ON nodes (scope, at);
 CREATE INDEX names_by_node ON names (node);
 CREATE INDEX changes_by_operation ON changes (operation)
+"""
+_SECOND_FORMAT_ADDS = """
+ALTER TABLE nodes ADD COLUMN first_line INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE nodes ADD COLUMN as_read TEXT;
+ALTER TABLE episodes ADD COLUMN quotes TEXT NOT NULL DEFAULT '[]';
+DROP INDEX nodes_by_ref;
+CREATE UNIQUE INDEX nodes_by_ref ON nodes (source, ref, scope) WHERE source IS NOT NULL;
+CREATE INDEX revisions_by_target ON revisions (target);
+CREATE INDEX revisions_by_author ON revisions (by_id) WHERE by_id IS NOT NULL;
+CREATE INDEX other_ids_by_node ON other_ids (node)
+"""
+_SECOND_FORMAT_DROPS = """
+DROP INDEX nodes_by_successor;
+ALTER TABLE nodes DROP COLUMN superseded_by;
+ALTER TABLE edges DROP COLUMN span;
+ALTER TABLE episodes DROP COLUMN excerpt
 """

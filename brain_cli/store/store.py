@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
-from brain_cli.model import Edge, Memory, Operation
+from brain_cli.model import Edge, Episode, Memory, Operation, Verdict
 from brain_cli.store import opening
 from brain_cli.store.connection import Connection
 from brain_cli.store.edges import Edges
@@ -19,6 +19,7 @@ from brain_cli.store.locks import StoreLock
 from brain_cli.store.names import Names
 from brain_cli.store.nodes import Nodes
 from brain_cli.store.pending import Pending, Task
+from brain_cli.store.revisions import Revisions
 from brain_cli.store.sources import Sources
 from brain_cli.store.vectors import Vectors
 
@@ -33,6 +34,8 @@ class Store:
         self.journal = Journal(db)
         self.nodes = Nodes(db, self.journal)
         self.edges = Edges(db, self.journal)
+        self.revisions = Revisions(db, self.journal)
+        self.decisions = self.journal.decisions
         self.episodes = Episodes(db, self.journal)
         self.sources = Sources(db, self.journal)
         self.vectors = Vectors(db)
@@ -71,6 +74,10 @@ class Store:
         finally:
             self.journal.current = outer
 
+    def reading(self) -> AbstractContextManager[None]:
+        """One consistent view, while others go on writing."""
+        return self.db.transaction(write=False)
+
     def state(self, key: str) -> Any:
         row = self.journal.row("state", [key])
         return json.loads(row["value"]) if row else None
@@ -99,20 +106,21 @@ class Store:
         accepted = episode and episode.verdict == "good" and not episode.quotes_note
         return bool(accepted and memory.text)
 
-    def supersede(self, old: Memory, edge: Edge) -> None:
-        self.edges.put(edge)
-        self.nodes.update(old, status="superseded", superseded_by=edge.src)
-        self.pending.add(old.id, ["cluster"])
+    def judge(
+        self, episode: Episode, verdict: Verdict | None, values: Mapping[str, int], at: float
+    ) -> None:
+        """Record a verdict. An accepted answer becomes a memory that can be found."""
+        if verdict == "good" and episode.answer and not episode.quotes_note:
+            values = {episode.id: 1, **values}
+        self.episodes.update(episode.id, verdict=verdict, judged_at=at if verdict else None)
+        self.episodes.judge(episode.id, {id_: values[id_] for id_ in self.nodes.many(values)})
+        if node := self.nodes.get(episode.id):
+            self.index(node)
 
     def remove(self, memory: Memory) -> None:
-        """Take a node out with all that hangs on it, and hand on what it had replaced."""
+        """Take a node out with all that hangs on it."""
         for fact in self.nodes.facts_of(memory.id):
             self.remove(fact)
-        for old in self.nodes.superseded_by(memory.id):
-            if memory.superseded_by and memory.superseded_by != old.id:
-                self.supersede(old, Edge(memory.superseded_by, "replaces", old.id))
-            else:
-                self.nodes.update(old, status="current", superseded_by=None)
         self._close_gap(memory.id)
         self._release_members(memory)
         for end in ("src", "dst"):
@@ -123,7 +131,8 @@ class Store:
         self.db.execute("DELETE FROM question_vectors WHERE episode = ?", [memory.id])
         for table, column in (
             ("edges", "src"), ("edges", "dst"), ("versions", "node"), ("judgements", "node"),
-            ("judgements", "episode"), ("episodes", "id"), ("nodes", "id"),
+            ("judgements", "episode"), ("revisions", "target"), ("revisions", "by_id"),
+            ("other_ids", "node"), ("episodes", "id"), ("nodes", "id"),
         ):  # fmt: skip
             self.journal.delete_where(table, f"{column} = ?", [memory.id])
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from brain_cli import wiring
-from brain_cli.api import Brain
+from brain_cli.brain import Brain
 from brain_cli.cli.app import build
 from brain_cli.config import Settings
 from brain_cli.encoders import probes
@@ -34,6 +33,9 @@ class _Held:
     def reranker(self, name: str) -> Any:
         return self._get("reranker")
 
+    def reader(self) -> Any:
+        return self._get("reader")
+
 
 def rehearse(loaded: Loaded) -> None:
     """Parsers, patterns and the models' buffers are all built on first use."""
@@ -42,8 +44,8 @@ def rehearse(loaded: Loaded) -> None:
     with tempfile.TemporaryDirectory() as folder, contextlib.suppress(BrainError):
         # A store that does not exist, and is not to be made, opens in memory.
         settings = Settings(Path(folder, "none.db"), Path(folder))
-        ctx = wiring.open_context(settings, wiring.Surroundings({}), create=False)
-        with Brain._over(replace(ctx, encoders=_Held(loaded))) as brain:
+        around = wiring.Surroundings({}, encoders=_Held(loaded))
+        with Brain.within(settings, around, create=False) as brain:
             brain.add(" ".join(probes.ANSWERS[:8]), title="Examples")
             for question, answer in probes.PAIRS[:3]:
                 brain.add(answer)

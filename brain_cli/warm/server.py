@@ -17,9 +17,11 @@ import signal
 import socket
 import sys
 from pathlib import Path
+from typing import cast
 
 import brain_cli
 from brain_cli.encoders.cache import Loaded, load
+from brain_cli.encoders.manifest import Role
 from brain_cli.system import warm_process
 from brain_cli.warm import rehearsal, worker
 
@@ -43,10 +45,8 @@ def preload(held: list[str]) -> Loaded:
         with contextlib.suppress(Exception):
             if role == warm_process.LANGUAGE_MODEL:
                 importlib.import_module("brain_cli.llm.client").rehearse()
-            elif role == "embedder":
-                loaded["embedder", Path(place)] = load("embedder", Path(place))
             else:
-                loaded["reranker", Path(place)] = load("reranker", Path(place))
+                loaded[cast(Role, role), Path(place)] = load(cast(Role, role), Path(place))
     rehearsal.rehearse(loaded)
     # A collection in a worker would otherwise touch, and so copy, every page.
     gc.freeze()

@@ -5,10 +5,9 @@ import math
 from pathlib import Path
 from statistics import mean
 
-from brain_cli.core.recall.pipeline import Request, recall
 from brain_cli.core.recall.weights import DEFAULTS
 from tests.benchmarks import suites
-from tests.benchmarks.support import Stores, read_rows, report
+from tests.benchmarks.support import Stores, read_rows, recalled, report
 
 # For each suite, its columns and how deep each looks.
 DEPTHS = {
@@ -29,11 +28,11 @@ def variants():
         yield f"without {name}", DEFAULTS | {name: 0.0}
 
 
-def found_with(ctx, questions, depths, weights):
-    def rank(ctx, question):
-        return [hit.memory.ref for hit in recall(ctx, Request(question, weights=weights)).hits]
+def found_with(brain, questions, depths, weights):
+    def rank(brain, question):
+        return [hit.memory.ref for hit in recalled(brain, question, weights=weights).hits]
 
-    return suites.gold_found(ctx, questions, *depths, rank=rank)
+    return suites.gold_found(brain, questions, *depths, rank=rank)
 
 
 def main():
@@ -45,9 +44,9 @@ def main():
     for suite, depths in DEPTHS.items():
         for case in suites.cases(args.data, suite):
             questions = read_rows(case / "questions.jsonl")
-            with stores.copy_of(case) as ctx:
+            with stores.copy_of(case) as brain:
                 for variant, weights in variants():
-                    found = found_with(ctx, questions, depths.values(), weights)
+                    found = found_with(brain, questions, depths.values(), weights)
                     for figure, shares in zip(depths, found, strict=True):
                         column = f"{case.name if suite == 'multihop' else suite} {figure}"
                         values = map(_COUNTS_AS[figure], shares)

@@ -1,4 +1,4 @@
-"""Fits the logistic models in core/recall/confidence.py, and cross-validates them.
+"""Fits the logistic models in core/answer/confidence.py, and cross-validates them.
 
 example_questions.jsonl is model-written and model-labelled.
 """
@@ -15,8 +15,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from brain_cli.core.recall import confidence
-from brain_cli.core.recall.pipeline import Request, recall
+from brain_cli.core.answer import confidence
 from brain_cli.language import terms
 from brain_cli.model import Filters
 from tests.benchmarks import suites, support
@@ -38,43 +37,43 @@ class Sample(NamedTuple):
     evidence: dict
 
 
-def samples(ctx, group, questions):
+def samples(brain, group, questions):
     """A question comes with True, False, or the names of its notes, one of which must lead."""
     for question, gold in questions:
-        recalled = recall(ctx, Request(question))
+        recalled = support.recalled(brain, question)
         for hit in recalled.hits[:1]:
             if gold in (True, False) or {hit.memory.ref, hit.memory.title} & set(gold):
-                evidence = confidence.evidence(recalled.query, hit)
+                evidence = confidence.evidence(recalled.query, hit, [])
                 yield Sample(group, bool(gold), confidence.size_of(hit), evidence)
 
 
-def rarest_words(ctx, note):
+def rarest_words(brain, note):
     words = terms.content_words(note.title or "")
-    words.sort(key=lambda word: ctx.store.keywords.frequency(terms.stem(word)))
+    words.sort(key=lambda word: brain._store.keywords.frequency(terms.stem(word)))
     return " ".join(words[: 1 + len(words) % 2]), [note.ref]
 
 
 def from_data(stores, data):
     for case in suites.cases(data, "facts"):
         rows = [q for q in read_rows(case / "questions.jsonl") if "correction" not in q]
-        with stores.copy_of(case) as ctx:
+        with stores.copy_of(case) as brain:
             for group, spell in (("facts", str), ("facts in lower case", str.lower)):
                 asked = [(spell(q["question"]), q["group"] != "absent") for q in rows]
-                yield from samples(ctx, group, asked)
+                yield from samples(brain, group, asked)
     for case in suites.cases(data, "notes"):
         asked = [(q["question"], bool(q["gold"])) for q in read_rows(case / "questions.jsonl")]
-        with stores.copy_of(case) as ctx:
-            yield from samples(ctx, "notes", asked)
-            titled = ctx.store.nodes.newest(Filters(kinds=("note",)), 150)
-            yield from samples(ctx, "a word or two", map(rarest_words, repeat(ctx), titled))
+        with stores.copy_of(case) as brain:
+            yield from samples(brain, "notes", asked)
+            titled = brain._store.nodes.newest(Filters(kinds=("note",)), 150)
+            yield from samples(brain, "a word or two", map(rarest_words, repeat(brain), titled))
             foreign = [(q["question"], False) for q in EXAMPLE_QUESTIONS[:24]]
-            yield from samples(ctx, "another store's", foreign)
+            yield from samples(brain, "another store's", foreign)
     first, second, *_ = suites.cases(data, "conversations")
     rows = read_rows(first / "questions.jsonl")
-    with stores.copy_of(first) as ctx:
-        yield from samples(ctx, "conversations", [(q["question"], q["gold"]) for q in rows])
-    with stores.copy_of(second) as ctx:
-        yield from samples(ctx, "conversations", [(q["question"], False) for q in rows[::3]])
+    with stores.copy_of(first) as brain:
+        yield from samples(brain, "conversations", [(q["question"], q["gold"]) for q in rows])
+    with stores.copy_of(second) as brain:
+        yield from samples(brain, "conversations", [(q["question"], False) for q in rows[::3]])
 
 
 def from_examples():
@@ -88,10 +87,10 @@ def from_examples():
         if len(chosen) < len(notes):
             absent = random.Random(len(asked)).sample(absent, 15)
         with tempfile.TemporaryDirectory() as folder:
-            ctx = support.open_store(Path(folder, "brain.db"))
-            support.load(ctx, support.write_rows(Path(folder, "notes.jsonl"), chosen))
-            yield from samples(ctx, group, asked + absent)
-            ctx.store.close()
+            brain = support.open_store(Path(folder, "brain.db"))
+            brain.add_files(support.write_rows(Path(folder, "notes.jsonl"), chosen))
+            yield from samples(brain, group, asked + absent)
+            brain.close()
 
 
 def fit(rows, names, weights):

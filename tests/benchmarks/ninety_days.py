@@ -7,7 +7,6 @@ import time
 from pathlib import Path
 from statistics import mean, median
 
-from brain_cli.api import Brain
 from brain_cli.model import DAY, Filters
 from tests.benchmarks import suites, support
 from tests.benchmarks.support import read_rows, report
@@ -43,27 +42,26 @@ def main():
     notes = read_rows(suites.cases(args.data, "conversations")[0] / "memories.jsonl")
     day, waits = 0, []
     with tempfile.TemporaryDirectory() as folder:
-        ctx = support.open_store(Path(folder, "brain.db"), lambda: time.time() + day * DAY)
-        support.load(ctx, facts / "memories.jsonl")
-        brain = Brain._over(ctx)
+        brain = support.open_store(Path(folder, "brain.db"), lambda: time.time() + day * DAY)
+        brain.add_files(facts / "memories.jsonl")
         for day in range(1, 91):
             for question in wrong[(day - 1) * _CORRECTIONS_A_DAY : day * _CORRECTIONS_A_DAY]:
                 episode = brain.ask(question["first_question"]).episode
                 brain.correct(question["correction"], episode=episode)
             waits += live_a_day(brain, notes, everyday, chance)
-            slept = suites.sleep(ctx)
+            slept = suites.sleep(brain)
             if day in (7, 30, 60, 90):
                 held = [is_right(brain.ask(q["question"]), q) for q in wrong]
-                size = ctx.store.db.value("PRAGMA page_count") * ctx.store.db.value(
+                size = brain._store.db.value("PRAGMA page_count") * brain._store.db.value(
                     "PRAGMA page_size"
                 )
                 report(
-                    day=day, megabytes=size / 1e6, **ctx.store.nodes.count_by_kind(Filters()),
+                    day=day, megabytes=size / 1e6, **brain._store.nodes.count_by_kind(Filters()),
                     ask_seconds=median(waits[-7 * _QUESTIONS_A_DAY :]),
                     sleep_seconds=sum(phase.seconds for phase in slept.phases),
                     corrections_held=mean(map(float, held)),
                 )  # fmt: skip
-        ctx.store.close()
+        brain.close()
 
 
 if __name__ == "__main__":

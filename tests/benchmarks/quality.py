@@ -14,10 +14,10 @@ def score(stores, data, suite, *, slept, swap):
         questions = read_rows(case / "questions.jsonl")
         if swap:
             questions = [q | {"taught": not q.get("taught")} for q in questions]
-        with stores.copy_of(case) as ctx:
+        with stores.copy_of(case) as brain:
             if slept:
-                suites.sleep(ctx)
-            samples = suites.SUITES[suite](ctx, questions)
+                suites.sleep(brain)
+            samples = suites.SUITES[suite](brain, questions)
         for name, values in samples.items():
             key = f"{case.name}.{name}" if suite == "multihop" else name
             pooled.setdefault(key, []).extend(map(float, values))

@@ -14,8 +14,8 @@ from statistics import mean
 
 import numpy as np
 
-from brain_cli.core import embedding
-from brain_cli.model import Filters
+from brain_cli.core.ingest import embedding
+from brain_cli.model import Filters, batches
 from brain_cli.store import vectors
 from brain_cli.store.filters import Reach
 from tests.benchmarks import speed, support
@@ -24,11 +24,11 @@ from tests.benchmarks.support import BRAIN, environment, report, timed, warm_pro
 _NOISE = 0.012
 
 
-def originals(ctx):
+def originals(brain):
     """Each note, and the real vector of each note's first passage."""
-    notes = list(ctx.store.nodes.stream(Filters(kinds=("note",))))
-    first = [ids[0] for ids in (ctx.store.keywords.passage_ids([n.id])[n.id] for n in notes)]
-    found = ctx.store.vectors.get(embedding.current(ctx).space.id, first)
+    notes = list(brain._store.nodes.stream(Filters(kinds=("note",))))
+    first = [ids[0] for ids in (brain._store.keywords.passage_ids([n.id])[n.id] for n in notes)]
+    found = brain._store.vectors.get(support.vectors_of(brain).space.id, first)
     return notes, np.array([found[id_] for id_ in first])
 
 
@@ -40,20 +40,20 @@ def build(db, size, notes, real):
          "text": f"{notes[index].text} copy{number // len(notes)}"}
         for number, index in enumerate(chosen)
     )  # fmt: skip
-    ctx, noise = support.open_store(db), np.random.default_rng(1)
+    brain, noise = support.open_store(db), np.random.default_rng(1)
     with tempfile.TemporaryDirectory() as folder:
         path = support.write_rows(Path(folder, "notes.jsonl"), records)
         seconds, megabytes = timed([BRAIN, "add", "--defer", path], environment(db))
     report(size=size, work="add --defer", seconds=seconds, megabytes=megabytes)
-    space = embedding.open_space(ctx, embedding.current(ctx).embedder)
-    passages = ctx.store.db.rows("SELECT p.id, ref FROM passages p JOIN nodes n ON n.id = node")
-    for batch in embedding.batches(passages, 2_000):
+    space = embedding.open_space(brain._store, support.vectors_of(brain))
+    passages = brain._store.db.rows("SELECT p.id, ref FROM passages p JOIN nodes n ON n.id = node")
+    for batch in batches(passages, 2_000):
         rows = real[[chosen[int(ref)] for _, ref in batch]]
         rows = rows + noise.normal(0, _NOISE, rows.shape).astype(np.float32)
         rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-        with ctx.store.write():
-            ctx.store.vectors.put(space.id, {id_: rows[n] for n, (id_, _) in enumerate(batch)})
-    ctx.store.close()
+        with brain._store.write():
+            brain._store.vectors.put(space.id, {id_: rows[n] for n, (id_, _) in enumerate(batch)})
+    brain.close()
     seconds, megabytes = timed([BRAIN, "sleep", "--only", "pending"], environment(db))
     report(size=size, work="linking", seconds=seconds, megabytes=megabytes)
 
@@ -67,23 +67,23 @@ def sleeps(size, env, folder):
     report(size=size, work="sleep after 20 notes", seconds=timed([BRAIN, "sleep"], env)[0])
 
 
-def quantising(ctx, notes):
+def quantising(brain, notes):
     """The share of the float vectors' top ten that the int8 scan and the bit index find."""
-    found = embedding.current(ctx)
+    found = support.vectors_of(brain)
     queries = [found.embedder.embed_query(q) for q in speed.QUESTIONS]
     summaries = (" ".join(note.text.split()[3:12]) for note in notes[:: len(notes) // 100])
     queries += map(found.embedder.embed_query, summaries)
     everything, shares = Reach(Filters()), {"int8": [], "bits": []}
     vectors.EXACT_UP_TO = found.space.size
     for query in queries:
-        exact = ctx.store.vectors.nearest(found.space, query, everything, 60)
+        exact = brain._store.vectors.nearest(found.space, query, everything, 60)
         # Int8 is close enough that the float top ten are among its top twenty.
-        texts = map(embedding.in_context, near := ctx.store.keywords.passages(list(exact)[:20]))
+        texts = map(embedding.in_context, near := brain._store.keywords.passages(list(exact)[:20]))
         best = {
             near[i].id for i in np.argsort(-found.embedder.embed_passages([*texts]) @ query)[:10]
         }
-        likely = ctx.store.vectors.likely(found.space, query, 60, rough=True)
-        rough = ctx.store.vectors.nearest(found.space, query, everything, 60, likely)
+        likely = brain._store.vectors.likely(found.space, query, 60, rough=True)
+        rough = brain._store.vectors.nearest(found.space, query, everything, 60, likely)
         for name, ranking in (("int8", exact), ("bits", rough)):
             shares[name].append(len(best.intersection(list(ranking)[:10])) / 10)
     report(work="top ten kept", **{name: mean(values) for name, values in shares.items()})
@@ -94,8 +94,8 @@ def main():
     parser.add_argument("--store", type=Path, default=Path(".cache/stores/speed.db"))
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
     args = parser.parse_args()
-    notes, real = originals(ctx := support.open_store(args.store))
-    quantising(ctx, notes)
+    notes, real = originals(brain := support.open_store(args.store))
+    quantising(brain, notes)
     with ExitStack() as stack:
         folder, commands = Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
         for size in args.sizes:

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from brain_cli.core import embedding
+from brain_cli.core.ingest import embedding
 from brain_cli.encoders import original
 from tests.benchmarks import support
 from tests.benchmarks.support import BRAIN, environment, report, timed, warm_process
@@ -69,12 +69,12 @@ def embedding_rates(db):
     """Passages a second on an even sample: ours, then sentence-transformers'."""
     from sentence_transformers import SentenceTransformer
 
-    ctx = support.open_store(db)
-    ids = ctx.store.db.column("SELECT id FROM passages")
-    texts = list(map(embedding.in_context, ctx.store.keywords.passages(ids[:: len(ids) // 640])))
-    ours = embedding.current(ctx).embedder
+    brain = support.open_store(db)
+    ids = brain._store.db.column("SELECT id FROM passages")
+    texts = list(map(embedding.in_context, brain._store.keywords.passages(ids[:: len(ids) // 640])))
+    ours = support.vectors_of(brain).embedder
     theirs = SentenceTransformer(str(original.fetch(ours.name)), device="cpu")
-    ctx.store.close()
+    brain.close()
     for embed in (ours.embed_passages, theirs.encode):
         started = time.perf_counter()
         embed(texts)
@@ -83,8 +83,8 @@ def embedding_rates(db):
 
 def timed_import(db, notes):
     """In this process, so that the embedder's share can be told from the rest."""
-    ctx, spent = support.open_store(db), []
-    embedder = embedding.current(ctx).embedder
+    brain, spent = support.open_store(db), []
+    embedder = support.vectors_of(brain).embedder
     embed = embedder.embed_passages
 
     def watched(texts):
@@ -95,9 +95,9 @@ def timed_import(db, notes):
 
     embedder.embed_passages = watched
     started = time.perf_counter()
-    support.load(ctx, notes)
+    brain.add_files(notes)
     seconds = time.perf_counter() - started
-    ctx.store.close()
+    brain.close()
     report(work="import", seconds=seconds, share_not_embedding=1 - sum(spent) / seconds)
 
 

@@ -8,22 +8,20 @@ import argparse
 import os
 import tempfile
 from collections import Counter
-from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
-from brain_cli.api import Brain
-from brain_cli.core.understand.queue import understand_now
 from brain_cli.llm import tasks
+from brain_cli.model import AddOptions, Record
 from tests.benchmarks import support
 from tests.benchmarks.support import read_rows, report
 
 
-def outcome(ctx, pair):
-    brain = Brain._over(ctx)
-    first = brain.add(pair["first"], at=ctx.now() - timedelta(days=30))
-    links = understand_now(ctx, [brain.add(pair["second"]).id], ctx.operation("link"))
-    if ctx.find(first.id).status == "superseded":
+def outcome(brain, pair, scope):
+    earlier = Record(pair["first"], at=datetime.now().astimezone() - timedelta(days=30))
+    (first,) = brain.take(earlier, AddOptions(scope=scope)).added
+    links = brain.take(Record(pair["second"]), AddOptions(scope=scope, wait=True)).links
+    if brain.show(first.id).memory.status == "superseded":
         return "retired"
     return "conflict" if any(link.type == "contradicts" for link in links) else "kept"
 
@@ -37,18 +35,17 @@ def main():
     tasks.extract = lambda *_: ([], [])
     counts = {True: Counter(), False: Counter()}
     with tempfile.TemporaryDirectory() as folder:
-        ctx = support.open_store(
+        brain = support.open_store(
             Path(folder, "brain.db"), model=args.model, api_base=args.api_base,
             api_key=os.environ.get("BRAIN_API_KEY", ""), model_timeout=300,
         )  # fmt: skip
         for number, pair in enumerate(
             read_rows(Path(__file__).with_name("supersession_pairs.jsonl"))
         ):
-            apart = replace(ctx, settings=replace(ctx.settings, scope=f"pair {number}"))
-            counts[pair["replaces"]][result := outcome(apart, pair)] += 1
+            counts[pair["replaces"]][result := outcome(brain, pair, f"pair {number}")] += 1
             report(**pair, outcome=result)
-        ctx.store.close()
-    report(replacements=counts[True], compatible=counts[False], calls=ctx.llm.usage.calls)
+        brain.close()
+    report(replacements=counts[True], compatible=counts[False], calls=brain.upkeep.usage.calls)
 
 
 if __name__ == "__main__":

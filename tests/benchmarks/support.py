@@ -8,13 +8,15 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 
 from brain_cli import config, wiring
-from brain_cli.core.capture import add, indexing
-from brain_cli.core.capture.intake import AddOptions
+from brain_cli.brain import Brain
+from brain_cli.core.ingest import embedding
+from brain_cli.core.recall.pipeline import Request, recall
 from brain_cli.core.sleep.replay import RememberingEncoders
-from brain_cli.model import Caller
+from brain_cli.model import Caller, Reporter
 
 BRAIN = str(Path(sys.executable).with_name("brain"))
 EXAMPLE_NOTES = Path(__file__).parents[2] / "docs/example-notes/notes.jsonl"
@@ -48,19 +50,25 @@ def environment(db, **settings):
     return env | {config.variable(name): str(value) for name, value in settings.items()}
 
 
-def open_store(db, clock=time.time, **settings):
+def open_store(db, clock=time.time, encoders=None, **settings):
     env = environment(db, **settings)
-    around = wiring.Surroundings(env, Caller("batch"), _LOADED, clock, warn=print)
-    return wiring.open_context(config.load(env, Path.cwd()).settings, around)
+    around = wiring.Surroundings(
+        env, Caller("batch"), _LOADED, clock, Reporter(warn=print), encoders=encoders
+    )
+    return Brain.within(config.load(env, Path.cwd()).settings, around)
 
 
-def load(ctx, source):
-    report = add.add_paths(ctx, [Path(source)], AddOptions())
-    indexing.index(ctx, report.changed_ids())
+def recalled(brain, question, **options):
+    request = Request(question, date.today(), **options)
+    return recall(brain._store, brain._models, request, print)
+
+
+def vectors_of(brain):
+    return embedding.current(brain._store, brain._models)
 
 
 class Stores:
-    """Imports each case once into `folder`, and lends copies of it."""
+    """Imports each case once into `folder`, and gives out copies of it."""
 
     def __init__(self, folder, **settings):
         self._folder = Path(folder)
@@ -74,16 +82,16 @@ class Stores:
         with tempfile.TemporaryDirectory() as scratch:
             db = Path(scratch, "brain.db")
             if not kept.exists():
-                ctx = open_store(db, **self._settings)
-                load(ctx, case / "notes" if (case / "notes").is_dir() else case / "memories.jsonl")
-                ctx.store.close()
+                with open_store(db, **self._settings) as brain:
+                    brain.add_files(
+                        case / "notes" if (case / "notes").is_dir() else case / "memories.jsonl"
+                    )
                 shutil.copy(db, kept)
-            ctx = open_store(shutil.copy(kept, db), **self._settings)
-            ctx.encoders = self._encoders = self._encoders or RememberingEncoders(ctx.encoders)
-            try:
-                yield ctx
-            finally:
-                ctx.store.close()
+            with open_store(
+                shutil.copy(kept, db), encoders=self._encoders, **self._settings
+            ) as brain:
+                self._encoders = self._encoders or RememberingEncoders(brain._models.encoders)
+                yield brain
 
 
 def timed(command, env):

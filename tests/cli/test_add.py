@@ -17,9 +17,10 @@ def test_a_day_with_it(brain):
         f'Replaces {react[:6]} "The Apollo frontend is React" (brain undo takes it back)\n'
     )
     brain("sleep")
-    answer, source = brain("ask", "which UI framework does Apollo use?").out.splitlines()
+    answer, source, before = brain("ask", "which UI framework does Apollo use?").out.splitlines()
     assert answer == "We moved Apollo to Svelte in June; the client found React slow"
     assert source.endswith(f"correction · today · replaces {react[:6]}")
+    assert before.strip() == 'was "The Apollo frontend is React" (today)'
     brain("export", "graph.html")
     assert "Svelte" in (brain.folder / "graph.html").read_text()
 

@@ -121,7 +121,7 @@ def test_a_note_that_is_named_answers_with_its_opening(brain):
 def test_a_question_about_a_time_alone_gives_that_times_notes(brain):
     brain.add("In March 2022 I wrote a lot", "--at", "2023-01-01")
     brain.add("Repotted the fig", "--at", "2022-03-10")
-    assert brain.answer("what did I write in March 2022?") == "Repotted the fig"
+    assert brain.answer("what did I write in March 2022?") == "Thu 10 Mar: Repotted the fig"
 
 
 def test_a_follow_up_names_its_subject_in_lower_case(brain):

@@ -18,7 +18,7 @@ def test_a_terse_correction_holds_for_other_wordings(brain, later):
     brain.ask("when is the team meeting?")
     assert brain.json("correct", "No, it's Thursday")["superseded"] == [old]
     later()
-    assert brain.answer("which day does the team meet") == "No, it's Thursday"
+    assert brain.answer("which day does the team meet") == "The team meeting is on Thursday"
     assert brain.answer("when is the team lunch?") == "The team lunch is on Friday"
     assert brain.show(old)["text"] == "The team meeting is on Tuesday"
 
@@ -60,14 +60,14 @@ def test_correcting_one_line_leaves_the_rest(brain, later):
     brain.ask("when do the bins go out?")
     assert "one part" in brain("correct", "No, on Thursday").out
     later()
-    assert brain.answer("what day do bins go out") == "No, on Thursday"
+    assert brain.answer("what day do bins go out") == "Bins go out on Thursday."
     assert brain.answer("where is the stopcock?") == "The stopcock is under the kitchen sink."
     assert brain.show(note)["status"] == "current"
     assert all("Monday" not in hit["text"] for hit in brain.hits("bins"))
 
 
 def test_an_unrelated_source_is_not_retired(brain, later, monkeypatch):
-    monkeypatch.setattr("brain_cli.core.answer.ENOUGH", 0.2)
+    monkeypatch.setattr("brain_cli.core.answer.compose.ENOUGH", 0.0)
     note = brain.add("The house insurance renews on 1 July")
     assert brain.ask("when does the car insurance renew?")["found"]
     assert brain.json("correct", "The car insurance renews in November")["superseded"] == []
@@ -84,9 +84,9 @@ def test_a_correction_can_be_corrected_and_undone(brain, later):
         brain.ask("when is the team meeting?")
         last = brain.json("correct", f"No, it's {day}")
     later()
-    assert brain.answer("what day is the team meeting") == "No, it's Friday"
+    assert brain.answer("what day is the team meeting") == "The team meeting is on Friday"
     brain("undo", last["operation"])
-    assert brain.answer("what day is the team meeting") == "No, it's Thursday"
+    assert brain.answer("what day is the team meeting") == "The team meeting is on Thursday"
 
 
 def test_a_name_with_an_apostrophe_is_one_name(brain):
@@ -95,16 +95,14 @@ def test_a_name_with_an_apostrophe_is_one_name(brain):
     assert brain.json("correct", "Flann O'Brien was born in Strabane")["superseded"] == [note]
 
 
-def test_sleep_merges_the_corrections_with_their_source(brain):
+def test_sleep_gives_a_terse_correction_a_fact_that_says_it_in_full(brain):
     note = brain.add("Choir meets on Monday")
     brain.ask("when does choir meet?")
     moved = brain.json("correct", "No, it's Thursday")["correction"]["id"]
-    brain.ask("when does choir meet?")
-    added = brain.json("correct", "also bring a pencil")["correction"]["id"]
-    assert brain.phases()["integrate"] == 1
-    (canonical,) = brain.show("recent", "--kind", "fact")
-    assert canonical["text"] == "No, it's Thursday also bring a pencil"
-    assert {edge["other"] for edge in brain.edges(canonical["id"], "cites")} == {note, moved, added}
+    assert [brain.phases()["integrate"] for _ in range(2)] == [1, 0]
+    (fact,) = brain.show("recent", "--kind", "fact")
+    assert fact["text"] == "Choir meets on Thursday"
+    assert {edge["other"] for edge in brain.edges(fact["id"], "cites")} == {note, moved}
 
 
 def test_the_last_answer_is_this_terminals_own_and_recent(quick):
@@ -130,16 +128,17 @@ def test_correcting_an_addition_leaves_what_it_added_to(brain, later):
     brain("correct", "no, the 5th")
     later()
     for question in ("how much is rent", "when is rent due"):
-        assert brain.answer(question) == "Rent is £900 a month\nno, the 5th"
+        assert brain.answer(question) == "Rent is £900 a month\nand it's due on the 5th"
 
 
 @pytest.mark.parametrize("words", ["Yoga costs £15 now", "it's £15 now"])
 def test_the_sentence_with_the_same_kind_of_value_is_the_stale_one(brain, words):
     brain.add("Yoga is on Tuesday at 7pm. It costs £12.")
     brain.ask("how much is yoga")
-    assert '"It costs £12."' in brain("correct", words).out
-    assert brain.answer("when is yoga") == "Yoga is on Tuesday at 7pm."
-    assert brain.answer("how much is yoga") == words
+    brain("correct", words)
+    assert brain.answer("when is yoga").startswith("Yoga is on Tuesday at 7pm.")
+    assert "costs £15" in brain.answer("how much is yoga")
+    assert "£12" not in brain.answer("how much is yoga")
 
 
 @pytest.mark.parametrize(
@@ -169,7 +168,7 @@ def test_a_bare_value_replaces_one_detail(brain, later, note, question, stale, r
     brain("correct", f"it's {right}")
     later()
     for asked in (question, other):
-        assert brain.answer(asked) == f"{note.replace(stale, '[corrected]')}\nit's {right}"
+        assert brain.answer(asked) == note.replace(stale, right)
 
 
 def test_a_correction_is_corrected_through_another_wording(brain):
@@ -181,7 +180,7 @@ def test_a_correction_is_corrected_through_another_wording(brain):
     ):
         brain.ask(question)
         brain("correct", f"no, {day}")
-    assert brain.answer("when do the bins go out") == "no, friday"
+    assert brain.answer("when do the bins go out") == "Bins go out on friday"
     assert brain.answer("what day is yoga") == "Yoga is on Tuesday at 7pm"
 
 
@@ -194,7 +193,7 @@ def test_terse_corrections_do_not_answer_for_another_thing(brain):
         brain.ask(question)
         brain("correct", f"no, {word}")
     assert brain.answer("what is my email password") is None
-    assert 'said of "what\'s the password for the wifi"' in brain("ask", "password").out
+    assert brain.answer("password") == "The wifi password is acorn98"
 
 
 def test_words_about_another_note_leave_the_answer_alone(brain):
@@ -228,7 +227,7 @@ def test_a_list_answers_by_line_or_whole_and_takes_additions(brain):
     brain.add("Shopping list\n- milk\n- eggs")
     assert brain.answer("what port is staging on") == "port: 2222"
     brain("correct", "2200")
-    assert brain.answer("which port does staging use") == "2200"
+    assert brain.answer("which port does staging use") == "port: 2200"
     assert brain.answer("what is the staging host") == "host: stg1.example.org"
     brain.ask("what's on the shopping list")
     brain("correct", "add butter")

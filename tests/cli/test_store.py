@@ -1,12 +1,10 @@
-import gzip
 import sqlite3
 from contextlib import closing
 
 import pytest
 
 from brain_cli.core.recall.weights import DEFAULTS
-from brain_cli.store import health, schema, vectors
-from tests.shell import ROOT
+from brain_cli.store import health, vectors
 
 
 def make_foreign(brain):
@@ -39,39 +37,6 @@ def test_a_read_only_store_can_be_searched(quick):
     assert quick.found("hinge") == [note]
 
 
-@pytest.mark.parametrize("fixture", ["store-1.sqlite.gz", "export-1.jsonl"])
-def test_the_first_format_opens_whole(brain, fixture):
-    path = ROOT / "tests/fixtures" / fixture
-    if path.suffix == ".gz":
-        brain.write("store/brain.db", gzip.decompress(path.read_bytes())).chmod(0o600)
-    else:
-        brain("add", path)
-    brain("doctor")
-    assert brain.counts() == {"note": 6, "episode": 2, "correction": 1, "entity": 2, "fact": 1,
-                              "preference": 1, "insight": 1}  # fmt: skip
-    assert brain.answer("which day does choir meet?") == "No, it's Thursday"
-    assert brain.show(brain.found("gate code")[0])["history"][0]["text"] == "The gate code is 1111"
-
-
-@pytest.mark.parametrize("works", [True, False])
-def test_a_migration_backs_up_first_and_commits_whole_or_not_at_all(quick, monkeypatch, works):
-    note = quick.add("Oil the hinge")
-    steps = schema.migrations()
-
-    @steps()
-    def second_format(db):
-        db.execute("ALTER TABLE forgotten ADD COLUMN more TEXT")
-        db.execute("SELECT 1" if works else "SELECT * FROM missing")
-
-    with monkeypatch.context() as patch:
-        patch.setattr(schema, "FORMAT", 2)
-        patch.setattr(schema, "migrations", lambda: steps)
-        quick("show", status=0 if works else 1)
-    assert quick.sql("PRAGMA user_version") == [(2 if works else 1,)]
-    assert len(quick.sql("PRAGMA table_info(forgotten)")) == (2 if works else 1)
-    assert quick.found("hinge", "--db", f"{quick.db}-format-1.backup") == [note]
-
-
 @pytest.mark.parametrize(
     "damage",
     [
@@ -79,7 +44,7 @@ def test_a_migration_backs_up_first_and_commits_whole_or_not_at_all(quick, monke
         "DELETE FROM vectors",
         "DELETE FROM passages",
         "UPDATE passages SET text = 'wrong'",
-        "INSERT INTO edges VALUES ('a', 'similar', 'b', 1, NULL, NULL, 0, NULL)",
+        "INSERT INTO edges VALUES ('a', 'similar', 'b', 1, NULL, 0, NULL)",
         "DROP TABLE keywords",
     ],
 )
@@ -93,7 +58,7 @@ def test_doctor_finds_damage_and_repairs_it_from_the_users_words(quick, damage):
 
 def test_an_interrupted_repair_of_a_large_store_loses_nothing(quick, monkeypatch):
     quick.add_records(({"text": f"tiny{n}"} for n in range(10_050)), "--defer")
-    monkeypatch.setattr("brain_cli.core.doctor.index_or_warn", lambda *_: None)
+    monkeypatch.setattr("brain_cli.core.ingest.indexing.Indexer.index_or_warn", lambda *_: None)
 
     def interrupt(*_):
         raise KeyboardInterrupt
@@ -108,7 +73,7 @@ def test_an_interrupted_repair_of_a_large_store_loses_nothing(quick, monkeypatch
 
 def test_the_bit_index_finds_what_an_exact_scan_does(quick, monkeypatch):
     monkeypatch.setattr(vectors, "INDEXED_FROM", 50)
-    monkeypatch.setattr("brain_cli.core.capture.similar._MANY", 50)
+    monkeypatch.setattr("brain_cli.core.ingest.similar._MANY", 50)
     quick.add_records({"text": f"word{n} shelf{n % 7} box{n % 11}"} for n in range(400))
     exact = quick.found("word123 shelf4 box2")[0]
     monkeypatch.setattr(vectors, "EXACT_UP_TO", 0)

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from brain_cli.core.capture import intake
+from brain_cli.core.ingest import intake
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, cast
 
 from brain_cli.cli import render
 from brain_cli.cli.invocation import Invocation
@@ -16,12 +16,11 @@ from brain_cli.cli.options import (
     tags_of,
 )
 from brain_cli.errors import InputError, StoreError, UsageError
-from brain_cli.model import ADDABLE_KINDS, Kind, Record
+from brain_cli.model import ADDABLE_KINDS, AddOptions, Kind, Record
 from brain_cli.readers import FORMATS, format_of
 
 if TYPE_CHECKING:
-    from brain_cli.core.capture.intake import AddOptions
-    from brain_cli.core.capture.notes import AddReport
+    from brain_cli.results import AddReport
 
 _PATH_LIKE = re.compile(r"(?:~|\.{1,2})?/\S.*|[\w.@+-]+(?:/[\w.@+-]+)*/|[A-Za-z]:\\.*")
 _MOST_SKIPS_LISTED = 20
@@ -62,57 +61,39 @@ def add(
     brain add ~/notes
     brain add --kind preference "Keep answers short"
     """
-    from brain_cli.core.capture.indexing import index_or_warn
-    from brain_cli.core.capture.intake import AddOptions
-
     if wait and defer:
         raise UsageError("--wait and --defer ask for opposite things. Give one.")
     options = AddOptions(
         tags_of(tag), title, moment("--at", at), cast("Kind | None", kind), scope, source,
-        format_, replaces, restore,
+        format_, replaces, restore, defer, wait,
     )  # fmt: skip
-    report = _take(cli, words or [], options, force_text=text, defer=defer)
-    ctx, cli.keeps_warm = cli.open(), not defer
-    touched = [entry.id for entry in (*report.added, *report.updated, *report.unchanged)]
-    try:
-        if not defer:
-            index_or_warn(ctx, [*touched, *report.derived])
-    except KeyboardInterrupt:
-        cli.out.tell("Your words are saved. `brain sleep` finishes embedding them.")
-        raise
-    except StoreError as error:
-        cli.out.warn(f"{error} Your words are saved, and `brain sleep` finishes the rest.")
-    if wait:
-        _understand(cli, report, touched)
-    elif ctx.llm and not defer and len(report.changed_ids()) == 1:
+    cli.keeps_warm = not defer
+    report = _take(cli, words or [], options, force_text=text)
+    if cli.settings.model and not (wait or defer) and len(report.changed_ids()) == 1:
         _understand_afterwards(cli, report.changed_ids()[0])
     _show(cli, report)
 
 
-def _take(
-    cli: Invocation, words: list[str], options: AddOptions, *, force_text: bool, defer: bool
-) -> AddReport:
+def _take(cli: Invocation, words: list[str], options: AddOptions, *, force_text: bool) -> AddReport:
     import io
-
-    from brain_cli.core.capture import add as capture
 
     paths = [] if force_text or words == ["-"] else _as_paths(cli, words)
     if not words and cli.session.stdin.isatty():
         cli.session.need_own_process()
-    ctx = cli.open(create=True)
+    brain = cli.brain(create=True)
     if paths:
-        return capture.add_paths(ctx, paths, options)
+        return brain.take(paths, options)
     if words and (force_text or words != ["-"]):
-        if options.format in (None, "text"):
-            return capture.add_record(ctx, Record(" ".join(words)), options)
-        return capture.add_stream(ctx, io.BytesIO(" ".join(words).encode()), options, defer=defer)
+        text = " ".join(words)
+        is_plain = options.format in (None, "text")
+        return brain.take(Record(text) if is_plain else io.BytesIO(text.encode()), options)
     if not words and cli.session.stdin.isatty():
         from brain_cli.cli.editor import drafting
 
         with drafting(cli) as written:
-            return capture.add_record(ctx, Record(written), options)
+            return brain.take(Record(written), options)
     try:
-        report = capture.add_stream(ctx, cli.stdin(), options, defer=defer)
+        report = brain.take(cli.stdin(), options)
     except StoreError as error:
         for unsaved in getattr(error, "__notes__", ()):
             cli.out.tell(f"This was not saved:\n{unsaved[:_LONGEST_ECHO]}")
@@ -145,48 +126,26 @@ def _looks_like_path(word: str) -> bool:
     return bool(_PATH_LIKE.fullmatch(word) or format_of(Path(word)))
 
 
-def _understand(cli: Invocation, report: AddReport, ids: list[str]) -> None:
-    from brain_cli.core.understand.queue import understand_now
-
-    ctx = cli.open()
-    if not ctx.llm:
-        cli.out.warn("--wait has no language model to wait for. See `brain config`.")
-    report.links = understand_now(ctx, ids, ctx.store.journal.matching(report.operation)[0])
-
-
 def _understand_afterwards(cli: Invocation, id_: str) -> None:
     settings, around = cli.settings, cli.in_background()
 
     def link() -> None:
-        from brain_cli import wiring
-        from brain_cli.core.understand.queue import understand_in_background
+        from brain_cli.brain import Brain
 
-        ctx = wiring.open_context(settings, around, create=False)
-        try:
-            understand_in_background(ctx, id_)
-        finally:
-            ctx.store.close()
+        with Brain.within(settings, around, create=False) as brain:
+            brain.upkeep.understand_in_background(id_)
 
     cli.session.afterwards.append(link)
 
 
-def report_document(report: AddReport) -> dict[str, Any]:
-    lists = ("added", "updated", "unchanged", "archived")
-    return {
-        "operation": report.operation,
-        **{name: [entry._asdict() for entry in getattr(report, name)] for name in lists},
-        "skipped": [{"source": skip.source, "reason": skip.reason} for skip in report.skipped],
-    }
-
-
 def _show(cli: Invocation, report: AddReport) -> None:
-    out, ctx = cli.out, cli.open()
+    out = cli.out
     cli.status = 1 if report.failures() else 0
     for skip in report.failures()[:_MOST_SKIPS_LISTED]:
         out.tell(("skipped ", "yellow"), f"{skip.source}: {skip.reason}")
     if (unlisted := len(report.failures()) - _MOST_SKIPS_LISTED) > 0:
         out.tell(f"… and {unlisted:,} more; --json lists them all.")
-    out.document(report_document(report))
+    out.document(report.document())
     outcomes = {
         "added": report.added, "updated": report.updated, "unchanged": report.unchanged,
         "archived": report.archived,
@@ -195,7 +154,7 @@ def _show(cli: Invocation, report: AddReport) -> None:
     if len(entries) == 1 and not report.skipped:
         outcome, entry = entries[0]
         verb = "Already known as" if outcome == "unchanged" else outcome.capitalize()
-        replaced = ", ".join(cli.short(m.id) for m in ctx.store.nodes.superseded_by(entry.id))
+        replaced = ", ".join(map(cli.short, cli.brain().views.superseded_by(entry.id)))
         out.say(
             f"{verb} ", (cli.short(entry.id), "cyan"), f", replacing {replaced}" * bool(replaced)
         )
@@ -208,13 +167,13 @@ def _show(cli: Invocation, report: AddReport) -> None:
 
 
 def _show_links(cli: Invocation, report: AddReport) -> None:
-    ctx, out = cli.open(), cli.out
-    others = ctx.store.nodes.many(edge.dst for edge in report.links)
+    brain, out = cli.brain(), cli.out
+    others = brain.views.memories(edge.dst for edge in report.links)
     for edge in (edge for edge in report.links if edge.dst in others):
         verb = "may conflict with" if edge.type == "contradicts" else edge.type.replace("_", " ")
         words = render.gist(others[edge.dst], out.width - len(verb) - 14)
         out.say(f"{verb} ", (cli.short(edge.dst), "cyan"), f' "{words}"', indent=2)
         if edge.reason:
             out.say((edge.reason, "dim"), indent=4)
-    if ctx.llm and ctx.llm.usage.calls:
-        out.hint(render.usage(ctx.llm.usage))
+    if cli.settings.model and brain.upkeep.usage.calls:
+        out.hint(render.usage(brain.upkeep.usage))

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,11 +8,12 @@ from brain_cli.cli import batch as batches
 from brain_cli.cli import render
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import AsOf, Batch, Why, argument, moment, option
+from brain_cli.cli.output import Part
 from brain_cli.errors import NotFoundError, UsageError
 from brain_cli.model import Filters
 
 if TYPE_CHECKING:
-    from brain_cli.core.results import Answer, Hit
+    from brain_cli.results import Answer, Hit
 
 
 def ask(
@@ -29,7 +31,7 @@ def ask(
 ) -> None:
     """Answer from memory, with sources.
 
-    When memory has no answer it says so, and exits 3.
+    When memory has no answer, or is not sure of one, it says so and exits 3.
 
     \b
     brain ask "where is the spare key?"
@@ -41,7 +43,7 @@ def ask(
     if batch:
         cli.use_batches()
     then = moment("--as-of", as_of, end_of_period=True)
-    brain, streamed = cli.brain(create=True), []
+    brain, streamed, cli.keeps_warm = cli.brain(create=True), [], True
 
     def show(text: str) -> None:
         streamed.append(text)
@@ -61,11 +63,17 @@ def ask(
     cli.out.end_line()
     cli.out.document(answer.document(why=why))
     if "".join(streamed).strip() != (answer.text or "").strip() and answer.text:
-        cli.out.say(answer.text, wrap="\n" not in answer.text)
+        cli.out.say(*_highlighted(answer), wrap="\n" not in answer.text)
     if answer.found:
         _show_sources(cli, answer, why=why)
     else:
         _show_nearest(cli, answer, filters, why=why)
+
+
+def _highlighted(answer: Answer) -> list[Part]:
+    values = "|".join(re.escape(value.text) for value in answer.values if value.text)
+    words = re.split(f"({values})", answer.text or "") if values else [answer.text or ""]
+    return [(part, "bold") if number % 2 else part for number, part in enumerate(words)]
 
 
 def _show_sources(cli: Invocation, answer: Answer, *, why: bool) -> None:
@@ -73,8 +81,11 @@ def _show_sources(cli: Invocation, answer: Answer, *, why: bool) -> None:
     for number, hit in enumerate(answer.sources, 1):
         if answer.model and number > 1 and f"[{number}]" not in (answer.text or "") and not why:
             continue
-        line = render.citation(cli, hit, out.width - 6, with_words=number > 1)
+        is_doubt = hit.memory.id == answer.maybe_changed_by
+        line = render.citation(cli, hit, out.width - 6, with_words=number > 1 and not is_doubt)
         out.say((f"[{number}] ", "dim"), *line, indent=2)
+        if is_doubt:
+            out.say(("This later note may have changed it: ", "yellow"), _gist(cli, hit), indent=6)
         if why:
             render.reasons(cli, hit, 6)
         elif number == 1:
@@ -89,13 +100,20 @@ def _show_sources(cli: Invocation, answer: Answer, *, why: bool) -> None:
         )
 
 
+def _gist(cli: Invocation, hit: Hit) -> str:
+    from brain_cli.language.markup import as_text
+
+    return render.clip(as_text(hit.snippet()), 2 * (cli.out.width - 8))
+
+
 def _remarks(cli: Invocation, answer: Answer, hit: Hit) -> Iterator[str]:
-    """What the quoted words need beside them: the day that "yesterday" was, or their question."""
-    from brain_cli.core.recall.explain import spoken_dates
-    from brain_cli.language import terms
+    """What the answer was before, the day that "yesterday" was, or what the words were said of."""
+    from brain_cli.language import dates, terms
 
     memory = hit.memory
-    yield from spoken_dates("" if answer.model else answer.text or "", memory)
+    for before in answer.earlier[:2]:
+        yield f'was "{render.clip(before.text, cli.out.width - 32)}" ({render.day(cli, before.at)})'
+    yield from dates.spelled_out("" if answer.model else answer.text or "", memory.at.date())
     asked = set(terms.key_terms(memory.question or ""))
     if asked - set(terms.key_terms(answer.question)) and asked.isdisjoint(
         terms.key_terms(hit.text)
@@ -105,6 +123,14 @@ def _remarks(cli: Invocation, answer: Answer, hit: Hit) -> Iterator[str]:
 
 def _show_nearest(cli: Invocation, answer: Answer, filters: Filters, *, why: bool) -> None:
     out = cli.out
+    if answer.unsure:
+        out.say("I'm not sure. The closest I have:")
+        for hit in answer.nearest:
+            out.say(_gist(cli, hit), indent=2)
+            out.say(*render.citation(cli, hit, out.width - 4), indent=4)
+            if why:
+                render.reasons(cli, hit, 6)
+        return
     out.say("I don't know.")
     if hint := render.why_empty(cli, filters.scopes):
         out.hint(hint)

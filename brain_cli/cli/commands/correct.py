@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from brain_cli.cli import batch as batches
 from brain_cli.cli import render
@@ -9,15 +9,9 @@ from brain_cli.cli.options import Batch, Episode, argument, id_option
 from brain_cli.errors import UsageError
 
 if TYPE_CHECKING:
-    from brain_cli.core.correcting.correct import Corrected
+    from brain_cli.results import Corrected
 
 _UNDO = " (brain undo takes it back)"
-_VERBS = {
-    "replaces": "Replaces",
-    "replaces_part": "Replaces one part of",
-    "amends": "Replaces one detail of",
-    "adds": "Adds to",
-}
 
 
 def correct(
@@ -38,47 +32,53 @@ def correct(
     brain correct "also drop missing values before plotting"
     brain correct --memory 7k2m9x "The Apollo frontend is Svelte"
     """
-    from brain_cli.core.correcting.correct import correct as apply
-
     if not words and not batch:
         raise UsageError('Say what is right, as in `brain correct "No, it\'s Thursday"`.')
     if batch:
         cli.use_batches()
-    ctx, cli.keeps_warm = cli.open(), True
+    apply, cli.keeps_warm = cli.brain().apply_correction, True
     if batch:
         batches.run(
             cli,
             words,
-            lambda line: _document(apply(ctx, line.text("text"), line.text("episode"), None)),
+            lambda line: apply(line.text("text"), episode=line.text("episode")).document(),
         )
         return
-    done = apply(ctx, " ".join(words or ()), episode, memory)
-    cli.out.document(_document(done))
+    done = apply(" ".join(words or ()), episode=episode, memory=memory)
+    cli.out.document(done.document())
     _show(cli, done)
 
 
-def _document(done: Corrected) -> dict[str, Any]:
-    from brain_cli.core.results import memory_document
-
-    return {
-        "operation": done.operation,
-        "correction": memory_document(done.correction),
-        "episode": done.episode,
-        "superseded": done.superseded,
-    }
-
-
 def _show(cli: Invocation, done: Corrected) -> None:
-    out, (effect, target, span) = cli.out, done.reading
-    if target and effect in _VERBS:
-        verb, short = _VERBS[effect], cli.short(target.id)
+    out, target = cli.out, done.target
+    short = cli.short(target.id) if target else ""
+    if target and done.words:
+        is_whole = target.status == "superseded"
+        verb = (
+            "Adds to"
+            if done.effect == "adds"
+            else "Replaces"
+            if is_whole
+            else "Replaces one part of"
+        )
         room = max(out.width - len(verb) - len(short) - len(_UNDO) - 4, 24)
-        words = render.clip(span or target.text, room)
+        words = render.clip(
+            target.text if is_whole and target.kind != "correction" else done.words, room
+        )
         out.say(f"{verb} ", (short, "cyan"), f' "{words}"', (_UNDO, "dim"))
-    elif effect == "apart":
+        if done.correction.current_text and done.effect == "replaces":
+            out.say(("Now: ", "dim"), render.clip(done.correction.reading, out.width - 8), indent=2)
+    elif done.effect == "unrelated":
         out.say("That is about something else, so it stands by itself", (_UNDO, "dim"))
+    elif done.effect == "rejects":
+        out.say((short, "cyan"), " no longer answers that, and stays as it is", (_UNDO, "dim"))
     else:
         question = render.clip(done.correction.question or "", out.width - len(_UNDO) - 15)
         out.say(f'Now answers "{question}"', (_UNDO, "dim"))
-        if target:
-            out.say((f"{cli.short(target.id)} stays as it is, for other questions.", "dim"))
+        if done.effect == "ambiguous":
+            out.say(
+                f"I can't tell which fact in {short} you mean, so this is for that question alone. "
+                "To change the note, say it as a whole sentence."
+            )
+        elif target:
+            out.say((f"{short} stays as it is, for other questions.", "dim"))

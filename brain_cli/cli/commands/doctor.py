@@ -1,14 +1,12 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from brain_cli import config
 from brain_cli.cli import render
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import option
-
-if TYPE_CHECKING:
-    from brain_cli.core.doctor import Finding
+from brain_cli.results import Finding
 
 
 def doctor(
@@ -19,13 +17,12 @@ def doctor(
 ) -> None:
     """Check the store, the models and the schedule."""
     from brain_cli import wiring
-    from brain_cli.core import doctor as checks
 
-    ctx, out = cli.open(), cli.out
+    upkeep, out = cli.brain().upkeep, cli.out
     wiring.model_cache(cli.settings, cli.surroundings()).try_again()
     if repair:
-        checks.repair(ctx)
-    findings = [*checks.examine(ctx), _schedule(cli), _settings(cli)]
+        upkeep.repair()
+    findings = [*upkeep.examine(), _schedule(cli), _settings(cli)]
     cli.status = 0 if all(finding.ok for finding in findings) else 1
     out.document({"ok": not cli.status, "checks": [finding._asdict() for finding in findings]})
     for finding in findings:
@@ -37,24 +34,20 @@ def doctor(
 
 
 def _schedule(cli: Invocation) -> Finding:
-    from brain_cli.core import schedule
-    from brain_cli.core.doctor import Finding
     from brain_cli.system.crontab import Crontab
 
-    ctx = cli.open()
-    if not (at := schedule.scheduled_for(ctx)):
+    schedule = cli.brain().upkeep.schedule
+    if not (at := schedule.time_of_day):
         return Finding("schedule", True, "none; `brain sleep --schedule 03:00` sets one")
     fix = f"Check that cron is running, and run `brain sleep --schedule {at}` again."
     if not Crontab(cli.session.env).find(cli.settings.db):
         return Finding("schedule", False, "its line is not in the crontab", fix)
-    if trouble := schedule.trouble(ctx):
+    if trouble := schedule.trouble():
         return Finding("schedule", False, trouble.partition(". ")[0], fix)
     return Finding("schedule", True, f"daily at {at}")
 
 
 def _settings(cli: Invocation) -> Finding:
-    from brain_cli.core.doctor import Finding
-
     file = cli.configuration.file
     if unknown := config.unknown_names(file):
         return Finding("settings", False, f"unknown: {', '.join(unknown)}", f"Mend {file}.")

@@ -1,8 +1,7 @@
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast, get_args
+from typing import Annotated, cast, get_args
 
 from brain_cli.cli import completion
 from brain_cli.cli.invocation import Invocation
@@ -16,10 +15,8 @@ from brain_cli.cli.options import (
     tags_of,
 )
 from brain_cli.errors import InputError
-from brain_cli.model import Memory, Status
-
-if TYPE_CHECKING:
-    from brain_cli.core.edit import Changed
+from brain_cli.model import AddOptions, Memory, Status
+from brain_cli.results import Changed
 
 
 def edit(
@@ -39,42 +36,44 @@ def edit(
     brain edit 7k2m9x
     brain edit 7k2m9x --tag apollo --status current
     """
-    from brain_cli.core import edit as editing
-
-    tags = tags_of(tag) if tag else None
-    changes = editing.Changes(
-        None, title, tags, moment("--at", at), cast("Status | None", status), replaces
-    )
-    if in_editor := changes == editing.Changes():
+    if in_editor := not tag and all(given is None for given in (title, at, status, replaces)):
         cli.session.need_own_process()
-    ctx = cli.open()
-    note = editing.editable(ctx, id_)
+    brain = cli.brain()
+    note = brain.show(id_).memory
     if not in_editor:
-        done = editing.edit(ctx, note, changes)
-    elif path := editing.file_of(ctx, note):
+        done = brain.edit(
+            note.id, title=title, tags=tags_of(tag) if tag else None, at=moment("--at", at),
+            status=cast("Status | None", status), replaces=replaces,
+        )  # fmt: skip
+    elif path := brain.upkeep.file_to_edit(note):
         done = _edit_file(cli, note, path)
     else:
-        from brain_cli.cli.editor import drafting
-
-        with drafting(cli, note.text) as written:
-            if not written.strip():
-                cli.out.warn("An empty draft changes nothing. `brain forget` erases a note.")
-            same = written.strip() in ("", note.text.strip())
-            done = editing.edit(ctx, note, replace(changes, text=None if same else written))
+        done = _edit_draft(cli, note)
     cli.out.document(done._asdict())
     cli.out.say("Changed " if done.changed else "No change to ", (cli.short(note.id), "cyan"))
 
 
+def _edit_draft(cli: Invocation, note: Memory) -> Changed:
+    from brain_cli.cli.editor import drafting
+
+    with drafting(cli, note.text) as written:
+        if not written.strip():
+            cli.out.warn("An empty draft changes nothing. `brain forget` erases a note.")
+        if written.strip() in ("", note.text.strip()):
+            return cli.brain().edit(note.id)
+        if cli.brain().show(note.id).memory.text != note.text:
+            cli.out.warn(
+                "The note was changed by another command while you edited it. Yours now stands, "
+                f"and the other version is in `brain show {cli.short(note.id)}`."
+            )
+        return cli.brain().edit(note.id, text=written)
+
+
 def _edit_file(cli: Invocation, note: Memory, path: Path) -> Changed:
     from brain_cli.cli.editor import open_file
-    from brain_cli.core.capture.add import add_paths
-    from brain_cli.core.capture.indexing import index_or_warn
-    from brain_cli.core.capture.intake import AddOptions
-    from brain_cli.core.edit import Changed
 
     open_file(cli, path)
-    report = add_paths(cli.open(), [path], AddOptions(scope=note.scope, source=note.source))
+    report = cli.brain().take([path], AddOptions(scope=note.scope, source=note.source))
     for skip in report.failures():
         raise InputError(f"{skip.source}: {skip.reason}. The note is as it was.")
-    index_or_warn(cli.open(), report.changed_ids())
     return Changed(report.operation, report.changed_ids())

@@ -10,16 +10,15 @@ def encrypt(cli: Invocation) -> None:
     A script gives the new passphrase in BRAIN_NEW_PASSPHRASE or, the first time, in
     BRAIN_PASSPHRASE. A lost passphrase cannot be recovered.
     """
-    from brain_cli.store.rekey import rekey
     from brain_cli.system import passphrases
 
     cli.session.need_own_process()
-    store = cli.open(create=True).store
-    changing = store.encrypted
+    upkeep = cli.brain(create=True).upkeep
+    changing = bool(upkeep.passphrase)
     new = cli.session.env.get("BRAIN_NEW_PASSPHRASE")
     new = new or (None if changing else cli.stored_passphrase()) or _ask_twice(cli)
     cli.out.progress("Encrypting", 0, None)
-    rekey(store, new)
+    upkeep.rekey(new)
     try:
         passphrases.keep(cli.settings, new)
     except PassphraseError as error:

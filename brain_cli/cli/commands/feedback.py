@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated, Any, cast
 
 from brain_cli.cli import batch as batches
 from brain_cli.cli import render
@@ -8,9 +8,6 @@ from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import Batch, Episode, argument, id_option
 from brain_cli.errors import UsageError
 from brain_cli.model import Verdict
-
-if TYPE_CHECKING:
-    from brain_cli.core.feedback import Judged
 
 
 def feedback(
@@ -31,26 +28,23 @@ def feedback(
     make test && brain feedback good
     brain feedback bad --useful q4d8we
     """
-    from brain_cli.core.feedback import give
-
     if not verdict and not batch:
         raise UsageError("Give a verdict: `brain feedback good` or `brain feedback bad`.")
     if batch:
         cli.use_batches()
-    ctx = cli.open()
+    brain = cli.brain()
 
     def judge_line(line: batches.Line) -> dict[str, Any]:
         given, named = cast(Verdict, line.text("verdict")), line.text("episode")
-        return _document(give(ctx, given, named, line.texts("useful"), line.texts("misleading")))
+        helped, misled = line.texts("useful"), line.texts("misleading")
+        return brain.feedback(named, given, useful=helped, misleading=misled)._asdict()
 
     if batch:
         batches.run(cli, verdict, judge_line)
         return
-    judged = give(ctx, cast(Verdict, verdict), episode, useful or (), misleading or ())
-    cli.out.document(_document(judged))
-    question = render.clip(judged.episode.question, cli.out.width - 32)
+    done = brain.feedback(
+        episode, cast(Verdict, verdict), useful=useful or (), misleading=misleading or ()
+    )
+    cli.out.document(done._asdict())
+    question = render.gist(brain.show(done.changed[0]).memory, cli.out.width - 32)
     cli.out.say(f'Marked {verdict}: the answer to "{question}"')
-
-
-def _document(judged: Judged) -> dict[str, Any]:
-    return {"operation": judged.operation, "changed": judged.changed}

@@ -10,7 +10,7 @@ from brain_cli.errors import BrainError, UsageError
 from brain_cli.model import Filters
 
 if TYPE_CHECKING:
-    from brain_cli.core.forget import Plan
+    from brain_cli.results import Erasure
 
 _MOST_LISTED = 20
 
@@ -32,41 +32,46 @@ def forget(
     brain forget 7k2m9x
     brain forget --source old-job --dry-run
     """
-    from brain_cli.core import forget as erasing
+    out = cli.out
 
-    ctx, out = cli.open(), cli.out
-    plan = erasing.choose(ctx, ids or (), filters)
-    _list(cli, plan)
-    if staying := " ".join(map(cli.short, plan.corrections[:_MOST_LISTED])):
-        out.warn(f"Its corrections stay, and may repeat it. To erase them: brain forget {staying}")
-    if dry_run:
-        out.document({"operation": None, "changed": plan.ids})
-        return
-    if not yes and not cli.session.stdin.isatty():
-        raise UsageError(
-            "There is no terminal to ask on. Add --yes to erase, or --dry-run to look."
-        )
-    if not yes and not cli.confirm(f"Erase {render.count(len(plan.ids), 'memory')} for good?"):
-        raise BrainError("Nothing was erased.")
-    from_files = {memory.source for memory in plan.chosen}
-    places = [s.place for s in ctx.store.sources.all() if s.name in from_files and s.place]
-    out.progress("Erasing", 0, None)
-    plan, leftovers = erasing.erase(ctx, plan)
+    def confirm(plan: Erasure) -> bool:
+        _list(cli, plan)
+        if staying := " ".join(map(cli.short, plan.corrections[:_MOST_LISTED])):
+            out.warn(
+                f"Its corrections stay, and may repeat it. To erase them: brain forget {staying}"
+            )
+        if not dry_run and not yes:
+            _ask(cli, plan)
+        out.progress("Erasing", 0, None)
+        return not dry_run
+
+    plan = cli.brain().forget(*ids or (), filters=filters, confirm=confirm)
     out.document({"operation": None, "changed": plan.ids})
-    if leftovers.also_said:
-        others = ", ".join(id_[:6] for id_ in leftovers.also_said[:8])
+    if dry_run:
+        return
+    if plan.also_said:
+        others = ", ".join(id_[:6] for id_ in plan.also_said[:8])
         out.warn(f"Some of the same words are in other memories, which stay: {others}")
-    if leftovers.in_file:
+    if plan.traces_left:
         raise BrainError(
             "It is forgotten, but traces are still in the file. Close other programs that have "
             "the store open, then run `brain doctor --repair`."
         )
     out.say(f"Erased {render.count(len(plan.ids), 'memory')}, and checked that the file is clear.")
-    sources = "".join(f"the source {place}, " for place in places[:3])
+    sources = "".join(f"the source {place}, " for place in plan.places[:3])
     out.hint(f"Out of reach: {sources}exports and backups.")
 
 
-def _list(cli: Invocation, plan: Plan) -> None:
+def _ask(cli: Invocation, plan: Erasure) -> None:
+    if not cli.session.stdin.isatty():
+        raise UsageError(
+            "There is no terminal to ask on. Add --yes to erase, or --dry-run to look."
+        )
+    if not cli.confirm(f"Erase {render.count(len(plan.ids), 'memory')} for good?"):
+        raise BrainError("Nothing was erased.")
+
+
+def _list(cli: Invocation, plan: Erasure) -> None:
     for memory in plan.chosen[:_MOST_LISTED]:
         render.row(cli, memory)
     if len(plan.chosen) > _MOST_LISTED:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import Scopes
-from brain_cli.model import Caller
+from brain_cli.model import Caller, Reporter
 
 
 def mcp(cli: Invocation, scope: Scopes = None) -> None:
@@ -15,8 +15,10 @@ def mcp(cli: Invocation, scope: Scopes = None) -> None:
     cli.session.need_own_process()
     from brain_cli import mcp_server
 
-    cli.open(create=True)
-    around = replace(cli.in_background(), caller=Caller("agent"), warn=cli.out.warn)
+    cli.brain(create=True)
+    around = replace(
+        cli.in_background(), caller=Caller("agent"), reporter=Reporter(warn=cli.out.warn)
+    )
     # The store is open only during a call, so it can be encrypted or restored meanwhile.
     cli.close()
     mcp_server.build(cli.settings, around, tuple(scope or [cli.settings.scope])).run("stdio")

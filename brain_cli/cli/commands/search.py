@@ -10,7 +10,7 @@ from brain_cli.errors import NotFoundError, UsageError
 from brain_cli.model import Filters
 
 if TYPE_CHECKING:
-    from brain_cli.core.results import Hit
+    from brain_cli.results import Hit
 
 
 def search(
@@ -38,6 +38,7 @@ def search(
     if batch:
         cli.use_batches()
     then, brain = moment("--as-of", as_of, end_of_period=True), cli.brain()
+    cli.keeps_warm = True
 
     def find(query: str) -> tuple[list[Hit], dict[str, Any]]:
         hits = brain.search(query, limit=limit, filters=filters, as_of=then, history=history)

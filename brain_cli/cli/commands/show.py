@@ -45,8 +45,8 @@ def show(
         overview.show(cli, filters)
     elif what in LISTS:
         getattr(lists, what)(cli, filters, limit)
-    elif (meant := get_close_matches(what, LISTS, 1, 0.8)) and not cli.open().store.nodes.matching(
-        what
+    elif (meant := get_close_matches(what, LISTS, 1, 0.8)) and not cli.brain().views.matching(
+        what, 1
     ):
         raise NotFoundError(f"No memory has the id {what}. Did you mean `brain show {meant[0]}`?")
     else:

@@ -9,7 +9,7 @@ from brain_cli.errors import UsageError
 from brain_cli.model import Caller
 
 if TYPE_CHECKING:
-    from brain_cli.core.sleep.runner import SleepReport
+    from brain_cli.results import SleepReport
 
 # For each phase: what was done, and to what.
 PHASES = {
@@ -54,25 +54,19 @@ def sleep(
     brain sleep
     brain sleep --schedule 03:00
     """
-    from brain_cli import wiring
-    from brain_cli.core import schedule as timing
-    from brain_cli.core.sleep import runner
+    from brain_cli.cli import scheduling
 
     if schedule or unschedule:
-        from brain_cli.cli import scheduling
-
         if (schedule and unschedule) or dry_run or only or due:
             raise UsageError("--schedule and --unschedule each go alone.")
-        scheduling.change(cli, timing.parse_clock(schedule) if schedule else None, scope or [])
+        scheduling.change(cli, scheduling.parse_clock(schedule) if schedule else None, scope or [])
         return
     if due:
         cli.caller = Caller("schedule")
-    ctx = cli.open(create=not dry_run and not due)
-    if due and not (ctx.store.lock and timing.is_due(ctx, timing.parse_clock(due))):
+    brain = cli.brain(create=not dry_run and not due)
+    if due and not brain.upkeep.schedule.is_due(scheduling.parse_clock(due)):
         return
-    if not dry_run:
-        wiring.model_cache(cli.settings, cli.surroundings()).try_again()
-    report = runner.sleep(ctx, scope or (), only or (), dry_run=dry_run)
+    report = brain.sleep(only=only or (), scopes=scope or (), dry_run=dry_run)
     cli.status = 1 if report.failed else 0
     for phase in report.phases:
         if phase.error:
@@ -83,9 +77,7 @@ def sleep(
 
 
 def _show(cli: Invocation, report: SleepReport, scopes: list[str]) -> None:
-    from brain_cli.core import overview
-
-    out, ctx = cli.out, cli.open()
+    out, views = cli.out, cli.brain().views
     busy = [phase for phase in report.phases if phase.changed]
     if not report.operation:
         out.say("A sleep now would work on:" if busy else "A sleep now would have nothing to do.")
@@ -109,12 +101,12 @@ def _show(cli: Invocation, report: SleepReport, scopes: list[str]) -> None:
     _show_check(cli, report)
     if report.insights:
         out.say(("New insights", "bold"))
-    fresh = ctx.store.nodes.many(insight.id for insight in report.insights[:_INSIGHTS_LISTED])
+    fresh = views.memories(insight.id for insight in report.insights[:_INSIGHTS_LISTED])
     for insight in fresh.values():
         render.insight_row(cli, insight, indent=2)
     if (more := len(report.insights) - _INSIGHTS_LISTED) > 0:
         out.say((f"… and {more:,} more: brain show insights", "dim"), indent=2)
-    if conflicts := overview.conflicts(ctx, scopes):
+    if conflicts := views.conflicts(scopes):
         out.say(
             (
                 f"{render.count(len(conflicts), 'conflict')} to settle: brain show conflicts",
@@ -126,8 +118,6 @@ def _show(cli: Invocation, report: SleepReport, scopes: list[str]) -> None:
 
 
 def _show_check(cli: Invocation, report: SleepReport) -> None:
-    from brain_cli.core.overview import learned_factors
-
     check = report.check
     if check.questions:
         verdict = (
@@ -141,7 +131,7 @@ def _show_check(cli: Invocation, report: SleepReport) -> None:
             verdict,
             indent=2,
         )
-    if factors := learned_factors(cli.open()):
+    if factors := cli.brain().views.learned_factors():
         low, high = factors[0], factors[-1]
         bins = [0] * _SPREAD_BINS
         for factor in factors:

@@ -15,13 +15,11 @@ def undo(
 
     With no id, your own last one. An undo can itself be undone, by its id.
     """
-    from brain_cli.core.edit import undo as take_back
-
-    undone = take_back(cli.open(), operation)
-    cli.out.document(undone.done._asdict())
-    size, kind = len(undone.done.changed), undone.target.kind
+    undone = cli.brain().undo(operation)
+    cli.out.document({"operation": undone.operation, "changed": undone.changed})
+    size, kind = len(undone.changed), undone.target.kind
     many = kind == "sleep" or (size > 2 and kind != "correct")
     what = f'"{render.gist(undone.first, 36)}"' if undone.first else ""
     what = render.count(size, "memory") if many or not what else what
     cli.out.say(f"Undid {kind} ", (undone.target.id[:6], "cyan"), f": {what}")
-    cli.out.hint(f"`brain undo {undone.done.operation[:6]}` puts it back.")
+    cli.out.hint(f"`brain undo {undone.operation[:6]}` puts it back.")

@@ -7,16 +7,12 @@ from pathlib import Path
 
 from brain_cli.cli import render
 from brain_cli.cli.invocation import Invocation
-from brain_cli.core import overview
-from brain_cli.core.profile import portrait, strength
-from brain_cli.core.results import memory_document
 from brain_cli.model import SAID_KINDS, Filters
+from brain_cli.results import memory_document
 
 
 def recent(cli: Invocation, filters: Filters, limit: int) -> None:
-    found = cli.open().store.nodes.newest(
-        replace(filters, kinds=filters.kinds or SAID_KINDS), limit
-    )
+    found = cli.brain().views.newest(replace(filters, kinds=filters.kinds or SAID_KINDS), limit)
     cli.out.document({"recent": [memory_document(memory) for memory in found]})
     for memory in found:
         render.row(cli, memory)
@@ -25,9 +21,7 @@ def recent(cli: Invocation, filters: Filters, limit: int) -> None:
 
 
 def questions(cli: Invocation, filters: Filters, limit: int) -> None:
-    store, out = cli.open().store, cli.out
-    nodes = store.nodes.newest(replace(filters, kinds=("episode",)), limit)
-    found = [episode for node in nodes if (episode := store.episodes.get(node.id))]
+    found, out = cli.brain().views.questions(filters, limit), cli.out
     names = ("question", "answer", "confidence", "verdict", "tools", "scope")
     documents = [
         {"episode": e.id, "at": render.timestamp(e.at), **{n: getattr(e, n) for n in names}}
@@ -44,15 +38,15 @@ def questions(cli: Invocation, filters: Filters, limit: int) -> None:
 
 
 def profile(cli: Invocation, filters: Filters, limit: int) -> None:
-    ctx, out = cli.open(), cli.out
-    traits, topics = portrait(ctx, filters.scopes or [cli.settings.scope])
+    views, out, scopes = cli.brain().views, cli.out, filters.scopes or [cli.settings.scope]
+    traits, topics = views.profile(scopes), views.topics(scopes)
     documents = [
         memory_document(trait)
-        | {"strength": round(strength(ctx, trait), 2), "evidence": [m.id for m in evidence]}
-        for trait, evidence in traits[:limit]
+        | {"strength": round(strength, 2), "evidence": [m.id for m in evidence]}
+        for trait, strength, evidence in traits[:limit]
     ]
     out.document({"profile": documents, "topics": topics})
-    for trait, evidence in traits[:limit]:
+    for trait, _, evidence in traits[:limit]:
         render.row(cli, trait)
         for memory in evidence[:3]:
             words = render.gist(memory, out.width - 24)
@@ -64,7 +58,7 @@ def profile(cli: Invocation, filters: Filters, limit: int) -> None:
 
 
 def insights(cli: Invocation, filters: Filters, limit: int) -> None:
-    found = cli.open().store.nodes.newest(replace(filters, kinds=("insight",)))
+    found = cli.brain().views.newest(replace(filters, kinds=("insight",)))
     found.sort(key=lambda insight: -insight.strength)
     documents = [memory_document(m) | {"members": int(m.strength)} for m in found[:limit]]
     cli.out.document({"insights": documents})
@@ -77,7 +71,7 @@ def insights(cli: Invocation, filters: Filters, limit: int) -> None:
 
 
 def conflicts(cli: Invocation, filters: Filters, limit: int) -> None:
-    found, out = overview.conflicts(cli.open(), filters.scopes)[:limit], cli.out
+    found, out = cli.brain().views.conflicts(filters.scopes)[:limit], cli.out
     documents = [
         {"older": memory_document(older), "newer": memory_document(newer), "reason": reason}
         for older, newer, reason in found
@@ -97,17 +91,15 @@ def conflicts(cli: Invocation, filters: Filters, limit: int) -> None:
 
 
 def sources(cli: Invocation, filters: Filters, limit: int) -> None:
-    known, out = cli.open().store.sources, cli.out
-    counts = known.note_counts()
-    found = [s for s in known.all() if not filters.scopes or s.scope in filters.scopes][:limit]
+    found, out = cli.brain().views.sources(filters.scopes)[:limit], cli.out
     documents = [
         {"name": s.name, "kind": s.kind, "place": s.place, "scope": s.scope,
-         "notes": counts.get(s.name, 0), "synced": render.timestamp(s.synced_at)}
-        for s in found
+         "notes": notes, "synced": render.timestamp(s.synced_at)}
+        for s, notes in found
     ]  # fmt: skip
     out.document({"sources": documents})
-    for source in found:
-        facts = [source.kind, render.count(counts.get(source.name, 0), "note")]
+    for source, notes in found:
+        facts = [source.kind, render.count(notes, "note")]
         facts += [f"read {render.day(cli, source.synced_at)}"] if source.synced_at else []
         out.say((source.name, "cyan"), (f" · {' · '.join(facts)}", "dim"))
         if source.place:
@@ -121,7 +113,7 @@ def sources(cli: Invocation, filters: Filters, limit: int) -> None:
 
 
 def log(cli: Invocation, filters: Filters, limit: int) -> None:
-    entries, out = overview.log(cli.open(), limit), cli.out
+    entries, out = cli.brain().views.log(limit), cli.out
     documents = [
         {"operation": op.id, "kind": op.kind, "at": render.timestamp(op.at),
          "by": op.caller.channel, "memories": size, "undone_by": op.undone_by}

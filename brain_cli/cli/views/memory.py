@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from itertools import groupby
-from typing import Any
 
 from brain_cli.cli import render
 from brain_cli.cli.invocation import Invocation
-from brain_cli.core import overview
-from brain_cli.core.overview import Details, Link
-from brain_cli.core.results import memory_document
+from brain_cli.results import Details, Link
 
 _PER_BRANCH = 6
 _THROUGH_AN_ENTITY = 2
@@ -22,9 +19,9 @@ _INWARD = {
 
 
 def show(cli: Invocation, prefix: str) -> None:
-    details, out = overview.details(cli.open(), prefix), cli.out
+    details, out = cli.brain().show(prefix), cli.out
     memory, episode = details.memory, details.episode
-    out.document(_document(details))
+    out.document(details.document())
     facts = render.facts_about(cli, memory) + [f"#{tag}" for tag in memory.tags]
     facts += filter(None, (memory.speaker, ": ".join(filter(None, (memory.source, memory.ref)))))
     out.say((cli.short(memory.id), "cyan"), (f" · {' · '.join(facts)}", "dim"))
@@ -32,7 +29,9 @@ def show(cli: Invocation, prefix: str) -> None:
         out.say((memory.title, "bold"))
     if memory.question and memory.kind != "insight":
         out.say(("Asked: ", "dim"), memory.question)
-    out.say(memory.text.strip("\n") or "I don't know.", wrap="```" not in memory.text)
+    out.say(memory.reading.strip("\n") or "I don't know.", wrap="```" not in memory.text)
+    if memory.kind == "correction" and memory.current_text is not None:
+        out.say(("As written: ", "dim"), memory.text)
     if episode:
         sure = None if episode.confidence is None else f"confidence {episode.confidence:.2f}"
         about = (
@@ -52,22 +51,6 @@ def show(cli: Invocation, prefix: str) -> None:
         out.say(
             version.text if len(version.text) < 600 else render.clip(version.text, 400), indent=2
         )
-
-
-def _document(details: Details) -> dict[str, Any]:
-    document = memory_document(details.memory)
-    document["edges"] = [
-        {"type": link.edge.type, "direction": link.direction, "other": link.other.id,
-         "weight": link.weight, "reason": link.edge.reason, "span": link.edge.span}
-        for link in details.links
-    ]  # fmt: skip
-    document["history"] = [
-        {"text": v.text, "title": v.title, "until": render.timestamp(v.until.timestamp())}
-        for v in details.history
-    ]
-    if episode := details.episode:
-        document |= {name: getattr(episode, name) for name in ("verdict", "confidence", "tools")}
-    return document
 
 
 def _branch_name(link: Link) -> str:
@@ -98,10 +81,12 @@ def _leaf(cli: Invocation, lines: str, link: Link) -> None:
 
 
 def _under(cli: Invocation, lines: str, link: Link, root: str) -> None:
-    for remark in filter(None, (link.edge.span and f'at "{link.edge.span}"', link.edge.reason)):
+    for remark in filter(
+        None, (link.edge.span and f'written as "{link.edge.span}"', link.edge.reason)
+    ):
         cli.out.say((lines + render.clip(remark, cli.out.width - len(lines)), "dim"))
     if link.other.kind == "entity":
-        sharing = overview.links_of(cli.open(), link.other.id, _THROUGH_AN_ENTITY + 1)
+        sharing = cli.brain().views.links(link.other.id, _THROUGH_AN_ENTITY + 1)
         others = [far for far in sharing if far.other.id != root][:_THROUGH_AN_ENTITY]
         for place, far in enumerate(others, 1):
             _leaf(cli, lines + ("└─ " if place == len(others) else "├─ "), far)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import get_args
 
 from brain_cli.cli import render
 from brain_cli.cli.invocation import Invocation
-from brain_cli.core.overview import overview
 from brain_cli.model import Filters, Kind
 
 
 def show(cli: Invocation, filters: Filters) -> None:
-    ctx, out = cli.open(), cli.out
-    found = overview(ctx, filters)
-    if found.trouble:
-        out.warn(found.trouble)
+    brain, out, settings = cli.brain(), cli.out, cli.settings
+    found = brain.views.overview(filters, settings.embedding_model, has_llm=bool(settings.model))
+    scheduled = brain.upkeep.schedule.time_of_day
+    if trouble := brain.upkeep.schedule.trouble():
+        out.warn(trouble)
     out.document(
         {
             "memories": found.memories,
@@ -29,13 +29,13 @@ def show(cli: Invocation, filters: Filters) -> None:
         out.say(render.HOW_TO_BEGIN if filters == Filters() else "Nothing matches.")
         return
     slept = f"last {render.day(cli, found.last_sleep)}" if found.last_sleep else "never"
-    planned = f"daily at {found.scheduled}" if found.scheduled else "brain sleep --schedule 03:00"
+    planned = f"daily at {scheduled}" if scheduled else "brain sleep --schedule 03:00"
     kinds = [kind for kind in get_args(Kind) if kind in found.memories]
     rows = {
-        "Store": f"{ctx.store.path}{', encrypted' * ctx.store.encrypted}",
+        "Store": f"{settings.db}{', encrypted' * bool(brain.upkeep.passphrase)}",
         "Memories": _listed(render.count(found.memories[kind], kind) for kind in kinds),
         "Links": _listed(f"{n:,} {type_}" for type_, n in found.edges.items()),
-        "Scopes": ", ".join(scopes) if len(scopes := ctx.store.nodes.scopes()) > 1 else "",
+        "Scopes": ", ".join(found.scopes) if len(found.scopes) > 1 else "",
         "Model": cli.settings.model,
         "Sleep": f"{slept} ({planned})",
         "Recall": _trend(found.trend),
@@ -52,7 +52,7 @@ def _listed(items: Iterable[str]) -> str:
     return ", ".join(item.replace(" ", render.NO_BREAK) for item in items)
 
 
-def _trend(scores: list[float]) -> str:
+def _trend(scores: Sequence[float]) -> str:
     if not scores:
         return ""
     line = render.sparkline(scores, min(*scores, max(scores) - 0.1), max(scores))

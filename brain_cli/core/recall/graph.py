@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from brain_cli.core.recall import walk
-from brain_cli.core.recall.candidate import Candidate, ranked
-from brain_cli.core.recall.pool import Pool
+from brain_cli.core.recall.candidate import Candidate
+from brain_cli.core.recall.matching import Matcher
 from brain_cli.core.recall.query import Query
 from brain_cli.store.store import Store
 
@@ -17,24 +18,38 @@ _REPEAT_DISCOUNT = 0.95
 _WORTH_A_PATH = 0.3
 
 
-def add_signals(store: Store, query: Query, pool: Pool, weights: Mapping[str, float]) -> None:
-    seeds = [c for c in ranked(pool.candidates.values(), weights) if c.memory.kind != "insight"]
-    turns = list(walk.along_threads(store, seeds))
-    links = list(walk.across_links(store, query, seeds))
-    arrivals = sorted([*turns, *links], key=lambda arrival: -arrival.mass)
-    pool.admit_nodes(list(dict.fromkeys(arrival.end for arrival in arrivals))[:_MOST_REACHED])
-    strongest: dict[str, float] = {}
+def with_neighbours(
+    store: Store,
+    query: Query,
+    matcher: Matcher,
+    ranked: Sequence[Candidate],
+    weights: Mapping[str, float],
+) -> list[Candidate]:
+    """The candidates and what the best of them lead to, each with its graph signals."""
+    seeds = [candidate for candidate in ranked if candidate.memory.kind != "insight"]
+    reached = [*walk.along_threads(store, seeds), *walk.across_links(store, query, seeds)]
+    arrivals: dict[str, list[walk.Arrival]] = {}
+    for arrival in sorted(reached, key=lambda arrival: -arrival.mass):
+        arrivals.setdefault(arrival.end, []).append(arrival)
+    return [
+        _reached(query, hit, arrivals[hit.id], weights) if hit.id in arrivals else hit
+        for hit in matcher.extended(ranked, list(arrivals)[:_MOST_REACHED])
+    ]
+
+
+def _reached(
+    query: Query, hit: Candidate, arrivals: Sequence[walk.Arrival], weights: Mapping[str, float]
+) -> Candidate:
+    signals, path, strongest = dict(hit.signals), hit.path, _WORTH_A_PATH
     for arrival in arrivals:
-        if not (hit := pool.candidates.get(arrival.end)):
-            continue
         is_turn = arrival.path[0].edge.type == "next"
         found = _turn_signals(arrival) if is_turn else _link_signals(query, arrival, hit)
         for name, value in found.items():
-            so_far = hit.signals.get(name, 0.0)
-            hit.signals[name] = so_far + value if name == "nearby" else max(so_far, value)
-        gain = sum(weights[name] * value for name, value in found.items())
-        if gain > strongest.get(hit.id, _WORTH_A_PATH):
-            strongest[hit.id], hit.path = gain, arrival.path
+            so_far = signals.get(name, 0.0)
+            signals[name] = so_far + value if name == "nearby" else max(so_far, value)
+        if (gain := sum(weights[name] * value for name, value in found.items())) > strongest:
+            strongest, path = gain, arrival.path
+    return replace(hit, signals=signals, path=path)
 
 
 def _turn_signals(arrival: walk.Arrival) -> dict[str, float]:

@@ -1,17 +1,18 @@
-"""Judged questions lend their verdicts to later questions that resemble them."""
+"""Applies the verdicts on judged questions to later questions that resemble them."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from brain_cli.core.context import Context
 from brain_cli.core.recall import likeness
-from brain_cli.core.recall.candidate import Candidate
+from brain_cli.core.recall.candidate import Candidate, Taught
 from brain_cli.core.recall.query import Query
 from brain_cli.language import cues, swaps, terms
 from brain_cli.model import Episode, Memory
+from brain_cli.store.store import Store
 
 _COMPARED = 120
 _CONSIDERED = 8
@@ -44,13 +45,13 @@ class Lesson(NamedTuple):
 class Lessons:
     def __init__(
         self,
-        ctx: Context,
+        store: Store,
         query: Query,
         scopes: Sequence[str],
         unless: Collection[str],
         as_of: float | None,
     ) -> None:
-        self._ctx = ctx
+        self._store = store
         self._query = query
         self._judged = self._related(scopes, unless, as_of)
         self._lessons: dict[str, Lesson] = {}
@@ -62,16 +63,18 @@ class Lessons:
     def _related(
         self, scopes: Sequence[str], unless: Collection[str], as_of: float | None
     ) -> list[Judged]:
-        store, query = self._ctx.store, self._query
+        store, query = self._store, self._query
         space = query.embedding.space if query.embedding else None
         near = store.episodes.judged_near(
             space.id if space else None, query.vector if space else None, scopes, _COMPARED
         )
-        near = [e for e in near if e.id not in unless and (as_of is None or e.at <= as_of)]
+        near = [
+            e for e in near if e.id not in unless and (as_of is None or (e.judged_at or 0) <= as_of)
+        ]
         if not near:
             return []
         alike = sorted(
-            zip(likeness.likeness(self._ctx, query, near), near, strict=True),
+            zip(likeness.likeness(self._store, query, near), near, strict=True),
             key=lambda pair: (-round(pair[0], 2), -(pair[1].judged_at or 0)),
         )[:_CONSIDERED]
         values = store.episodes.judgements(episode.id for _, episode in alike)
@@ -93,7 +96,7 @@ class Lessons:
         if terms.words(query.text) == terms.words(episode.question):
             closeness, sure, warns = math.inf, True, True
         else:
-            mismatch = likeness.mismatch(self._ctx, query, episode)
+            mismatch = likeness.mismatch(self._store, query, episode)
             closeness = judged.likeness + 2 * self._margin(judged) - mismatch
             swapped = swaps.one_thing_differs(query.text, episode.question)
             sure = judged.likeness >= _REWORDED and not swapped
@@ -115,41 +118,45 @@ class Lessons:
         ]
         return min(judged.likeness - max([_UNLIKE, *others]), _MOST_MARGIN)
 
-    def lent(self) -> list[str]:
+    def useful(self) -> list[str]:
         return [id_ for id_, lesson in self._lessons.items() if lesson.verdict > 0]
 
-    def apply(self, ranked: Sequence[Candidate]) -> None:
+    def applied(self, ranked: Sequence[Candidate]) -> list[Candidate]:
         """Once the reranker has read them, a question with a good answer of its own needs less."""
         own = [hit for hit in ranked if hit.id not in self._lessons and hit.logit is not None]
         best_read = max((hit.signals["rerank"] for hit in own), default=0.0)
         served: set[str] = set()
+        changed: dict[str, Candidate] = {}
         for hit in (hit for hit in ranked if hit.id in self._lessons):
             lesson = self._lessons[hit.id]
             closeness = lesson.closeness - _OWN_ANSWER_DISCOUNT * best_read * (lesson.verdict > 0)
             strength = min((closeness - _NO_STRENGTH) / (_FULL_STRENGTH - _NO_STRENGTH), 1.0)
+            taught = Taught(
+                lesson.episode.question,
+                lesson.episode.judged_at or 0.0,
+                lesson.sure,
+                math.isinf(closeness),
+            )
             if strength <= 0 or self._answered_elsewhere(lesson, hit, ranked):
-                hit.signals.pop("lesson", None)
-                hit.taught_by, hit.vouched = None, False
-                continue
-            if lesson.verdict > 0 and math.isfinite(closeness):
+                strength = 0.0
+            elif lesson.verdict > 0 and math.isfinite(closeness):
                 # One memory makes the point; all of them would crowd out this question's own.
                 strength *= _FOR_THE_REST if lesson.episode.id in served else 1.0
                 served.add(lesson.episode.id)
-            hit.signals["lesson"] = lesson.verdict * strength
-            hit.taught_by, hit.vouched = lesson.episode.question, lesson.sure
-            hit.judged_at = lesson.episode.judged_at or 0.0
+            signals = {**hit.signals, "lesson": lesson.verdict * strength}
+            changed[hit.id] = replace(hit, signals=signals, taught=taught if strength else None)
+        return [changed.get(hit.id, hit) for hit in ranked]
 
     def _answered_elsewhere(
-        self, lesson: Lesson, lent: Candidate, candidates: Collection[Candidate]
+        self, lesson: Lesson, judged: Candidate, candidates: Collection[Candidate]
     ) -> bool:
         """Another memory has the whole question, and it asks what the judged one did not."""
-        kind = cues.kind_of_question(self._query.text)
-        asks_otherwise = kind not in (None, cues.kind_of_question(lesson.episode.question))
+        asks_otherwise = self._query.asks_when != cues.asks_when(lesson.episode.question)
         return lesson.verdict > 0 and any(
-            hit is not lent
+            hit is not judged
             and (hit.matched - lesson.asked or asks_otherwise)
             and self._query.weight(hit.matched) >= _COVERS_THE_QUESTION
-            and (hit.logit is None) == (lent.logit is None)
-            and (hit.logit or 0.0) >= (lent.logit or 0.0)
+            and (hit.logit is None) == (judged.logit is None)
+            and (hit.logit or 0.0) >= (judged.logit or 0.0)
             for hit in candidates
         )

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from brain_cli.core.context import Context
-from brain_cli.core.recall.query import Query, without_speakers
+from brain_cli.core.ingest.embedding import without_speakers
+from brain_cli.core.recall.query import Query
 from brain_cli.language import cues, names, terms
 from brain_cli.model import Episode, Memory
+from brain_cli.store.store import Store
 
 _PRIOR_QUESTIONS = 8
 _OTHER_SPEAKER, _OTHER_KIND_OF_QUESTION = 0.15, 0.2
 
 
-def likeness(ctx: Context, query: Query, judged: Sequence[Episode]) -> list[float]:
+def likeness(store: Store, query: Query, judged: Sequence[Episode]) -> list[float]:
     """Cosines after centring, since all questions are alike in being questions."""
     asked = set(terms.key_terms(query.text))
     by_words = [
@@ -24,7 +25,7 @@ def likeness(ctx: Context, query: Query, judged: Sequence[Episode]) -> list[floa
     vectors = {}
     if query.embedding and query.embedding.space and query.vector is not None:
         space = query.embedding.space.id
-        vectors = ctx.store.episodes.question_vectors(space, (episode.id for episode in judged))
+        vectors = store.episodes.question_vectors(space, (episode.id for episode in judged))
     cosines = {}
     if vectors and query.embedding:
         import numpy as np
@@ -53,8 +54,8 @@ def same_subject(query: Query, episode: Episode, memories: Sequence[Memory]) -> 
     return not (strangers and their_names - asked)
 
 
-def mismatch(ctx: Context, query: Query, episode: Episode) -> float:
+def mismatch(store: Store, query: Query, episode: Episode) -> float:
     """What to take off the likeness for differences that a vector plays down."""
-    speakers = without_speakers(ctx, episode.question)[0]
+    speakers = without_speakers(store, episode.question)[0]
     penalty = _OTHER_SPEAKER * (speakers[:1] != query.speakers[:1])
     return penalty + _OTHER_KIND_OF_QUESTION * (cues.asks_when(episode.question) != query.asks_when)

@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import TYPE_CHECKING
+from datetime import date, datetime
 
-from brain_cli.core.context import Context
-from brain_cli.core.recall import graph, rerank, weights
-from brain_cli.core.recall.candidate import Candidate, ranked
-from brain_cli.core.recall.currency import Currency
+from brain_cli.core.ingest import embedding
+from brain_cli.core.recall import current, graph, rivals, weights
+from brain_cli.core.recall.candidate import Candidate, Found, ranked
 from brain_cli.core.recall.lessons import Lessons
-from brain_cli.core.recall.pool import Pool
+from brain_cli.core.recall.matching import Matcher
 from brain_cli.core.recall.query import Query, read_query
+from brain_cli.core.recall.rerank import reranked
+from brain_cli.core.revisions.resolver import Resolver
+from brain_cli.encoders.models import Models
+from brain_cli.encoders.protocols import Reranker
+from brain_cli.errors import EncoderError
 from brain_cli.model import Filters
 from brain_cli.store.filters import Reach
+from brain_cli.store.store import Store
 
-if TYPE_CHECKING:
-    from brain_cli.encoders.protocols import Reranker
+_FEWEST_RESOLVED = 30
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
     text: str
+    today: date
     filters: Filters = field(default_factory=Filters)
     limit: int = 10
     as_of: datetime | None = None
@@ -33,32 +37,49 @@ class Request:
     unlearn: Collection[str] = ()
     """Episodes to take no lessons from, so that a check on them is fair."""
 
+    @property
+    def reach(self) -> Reach:
+        return Reach(self.filters, self.as_of.timestamp() if self.as_of else None, self.history)
+
 
 @dataclass(frozen=True, slots=True)
 class Recalled:
     query: Query
-    hits: list[Candidate]
+    hits: list[Found]
     considered: list[Candidate]
     weights: Mapping[str, float]
+    resolver: Resolver
     reranker: Reranker | None
 
 
-def recall(ctx: Context, request: Request) -> Recalled:
-    store = ctx.store
-    as_of = request.as_of.timestamp() if request.as_of else None
-    weighting = request.weights or weights.load(store)
-    reranker = rerank.load(ctx)
-    query = read_query(ctx, request.text, (request.as_of or ctx.now()).date(), reranker)
-    pool = Pool(ctx, query, Reach(request.filters, as_of, request.history), request.limit)
-    lessons = Lessons(ctx, query, request.filters.scopes, request.unlearn, as_of)
-    pool.admit_nodes(lessons.lent())
-    graph.add_signals(store, query, pool, weighting)
-    lessons.apply(ranked(pool.candidates.values(), weighting))
+def recall(store: Store, models: Models, request: Request, warn: Callable[[str], None]) -> Recalled:
+    reach, weighting = request.reach, request.weights or weights.load(store)
+    reranker = models.reranker_or_warn(warn)
+    query = read_query(
+        store, request.text, request.today, _embedding(store, models, warn), reranker
+    )
+    matcher = Matcher(store, query, reach, request.limit)
+    lessons = Lessons(store, query, request.filters.scopes, request.unlearn, reach.as_of)
+    resolver = Resolver(store, reach.as_of)
+
+    pool = ranked(matcher.extended(matcher.direct(), lessons.useful()), weighting)
+    pool = ranked(graph.with_neighbours(store, query, matcher, pool, weighting), weighting)
+    pool = ranked(lessons.applied(pool), weighting)
     if reranker:
-        rerank.rerank(reranker, query, ranked(pool.candidates.values(), weighting))
-        lessons.apply(ranked(pool.candidates.values(), weighting))
-    currency = Currency(ctx, query, pool, reranker, as_of)
-    best = ranked(pool.candidates.values(), weighting)[: max(request.limit * 2, 30)]
-    hits = currency.resolve(best, history=request.history)[: request.limit]
-    currency.annotate(hits)
-    return Recalled(query, hits, list(pool.candidates.values()), weighting, reranker)
+        pool = ranked(reranked(reranker, query, pool), weighting)
+        pool = ranked(lessons.applied(pool), weighting)
+    considered = max(request.limit * 2, _FEWEST_RESOLVED)
+    hits = current.standing(resolver, query, matcher, pool, considered, history=request.history)
+    if not query.period:
+        hits = rivals.newer_first(query, hits)
+    return Recalled(query, hits[: request.limit], pool, weighting, resolver, reranker)
+
+
+def _embedding(
+    store: Store, models: Models, warn: Callable[[str], None]
+) -> embedding.Embedding | None:
+    try:
+        return embedding.current(store, models)
+    except EncoderError as error:
+        warn(f"{error}. Searching by keyword alone.")
+        return None

@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
-from brain_cli.core import embedding
-from brain_cli.errors import EncoderError, InputError, UsageError
+from brain_cli.core.ingest import embedding
+from brain_cli.errors import InputError, UsageError
 from brain_cli.language import cues, dates, names, terms
 
 if TYPE_CHECKING:
-    from brain_cli.core.context import Context
     from brain_cli.encoders.protocols import Reranker, Vectors
+    from brain_cli.store.store import Store
 
 MAX_QUESTION_CHARS = 20_000
 _MOST_TERMS = 48
-_CHARS_FOR_NAMES = 500
-_LONGEST_SPEAKER = 3
 _MOST_MATCHES = 6_000
 _SHORTEST_TYPO = 5
 _WIDE_TYPO_SEARCH_UP_TO = 30_000
@@ -31,6 +28,8 @@ _IMAGINED_PASSAGES = 30
 @dataclass(frozen=True, slots=True)
 class Query:
     text: str
+    phrase: str
+    """Its terms in order, with a space at each end."""
     rarity: Mapping[str, float]
     """Inverse document frequency, by term."""
     frequency: Mapping[str, int]
@@ -72,8 +71,14 @@ def checked_question(text: str) -> str:
     return text.replace("\0", " ").encode(errors="replace").decode().strip()
 
 
-def read_query(ctx: Context, text: str, today: date, reranker: Reranker | None) -> Query:
-    keywords = ctx.store.keywords
+def read_query(
+    store: Store,
+    text: str,
+    today: date,
+    vectors: embedding.Embedding | None,
+    reranker: Reranker | None,
+) -> Query:
+    keywords = store.keywords
     period = next((p for p in dates.periods(text, today) if not _is_name(p, text)), None)
     subject = cues.without_breadth(text)
     broad = subject != text
@@ -87,13 +92,14 @@ def read_query(ctx: Context, text: str, today: date, reranker: Reranker | None) 
     respelled = {}
     for word in terms.words(subject)[:_MOST_TERMS]:
         unknown = frequency.get(term := terms.stem(word)) == 0
-        if unknown and (meant := _respell(ctx, word, size, reranker)):
+        if unknown and (meant := _respell(store, word, size, reranker)):
             del frequency[term]
             respelled[word], frequency[meant] = meant, keywords.frequency(meant)
-    speakers, unspoken = without_speakers(ctx, text)
-    vectors, vector = _embed(ctx, unspoken) if wanted or not period else (None, None)
+    speakers, unspoken = embedding.without_speakers(store, text)
+    vectors = vectors if wanted or not period else None
     return Query(
         text=text,
+        phrase=f" {terms.phrase(text)} ",
         rarity={t: math.log((size + _IMAGINED_PASSAGES) / (n + 1)) for t, n in frequency.items()},
         frequency=frequency,
         names=frozenset(names.name_terms(text) & frequency.keys()),
@@ -103,7 +109,7 @@ def read_query(ctx: Context, text: str, today: date, reranker: Reranker | None) 
         broad=broad,
         asks_when=cues.asks_when(text),
         embedding=vectors,
-        vector=vector,
+        vector=vectors.embedder.embed_query(unspoken) if vectors else None,
     )
 
 
@@ -113,34 +119,7 @@ def _is_name(period: dates.Period, text: str) -> bool:
     return period.relative and bool(words) and words <= names.name_terms(text)
 
 
-def without_speakers(ctx: Context, text: str) -> tuple[tuple[str, ...], str]:
-    """A speaker's name draws a question's vector toward every turn that greets them."""
-    words = list(re.finditer(r"[\w'’]+", text[:_CHARS_FOR_NAMES]))
-    spans = [
-        (first.start(), last.end())
-        for index, first in enumerate(words)
-        for last in reversed(words[index : index + _LONGEST_SPEAKER])
-    ]
-    phrases = {span: terms.phrase(text[span[0] : span[1]]) for span in spans}
-    known = ctx.store.names.speakers(phrases.values())
-    named = {span: phrase for span, phrase in phrases.items() if phrase in known}
-    rest = text
-    for start, stop in named:
-        rest = rest[:start] + "\0" * (stop - start) + rest[stop:]
-    rest = rest.replace("\0", "")
-    return tuple(dict.fromkeys(named.values())), rest if terms.key_terms(rest) else text
-
-
-def _embed(ctx: Context, text: str) -> tuple[embedding.Embedding | None, Vectors | None]:
-    try:
-        vectors = embedding.current(ctx)
-    except EncoderError as error:
-        ctx.warn(f"{error}. Searching by keyword alone.")
-        return None, None
-    return vectors, vectors.embedder.embed_query(text)
-
-
-def _respell(ctx: Context, word: str, size: int, reranker: Reranker | None) -> str | None:
+def _respell(store: Store, word: str, size: int, reranker: Reranker | None) -> str | None:
     """The indexed term that an unknown word is one slip away from."""
     if len(word) < _SHORTEST_TYPO or not word.isalpha():
         return None
@@ -160,7 +139,7 @@ def _respell(ctx: Context, word: str, size: int, reranker: Reranker | None) -> s
     near = [
         (slipped, -count, term)
         for prefix in prefixes
-        for term, count in ctx.store.keywords.terms_starting(prefix)
+        for term, count in store.keywords.terms_starting(prefix)
         if len(term) >= _SHORTEST_TYPO - 1 and (slipped := distance(term)) <= slips
     ]
     return min(near)[2] if near else None

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-from brain_cli.core import embedding
+from brain_cli.core.ingest import embedding
 from brain_cli.core.recall import focus
 from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.query import Query
-from brain_cli.errors import EncoderError
-
-if TYPE_CHECKING:
-    from brain_cli.core.context import Context
-    from brain_cli.encoders.protocols import Reranker
+from brain_cli.encoders.protocols import Reranker
 
 TOKEN_BUDGET = 420
 _WINDOW_TOKENS = 56
@@ -22,17 +18,7 @@ _AT_LEAST = 2
 _LOWEST_LOGIT, _LOGIT_RANGE = -11.0, 10.0
 
 
-def load(ctx: Context) -> Reranker | None:
-    if ctx.settings.reranker_model.lower() == "none":
-        return None
-    try:
-        return ctx.encoders.reranker(ctx.settings.reranker_model)
-    except EncoderError as error:
-        ctx.warn(f"{error}. Ranking without it.")
-        return None
-
-
-def rerank(reranker: Reranker, query: Query, ranked: Sequence[Candidate]) -> None:
+def reranked(reranker: Reranker, query: Query, ranked: Sequence[Candidate]) -> list[Candidate]:
     """Being read can only raise a candidate, so the reranker cannot bury a graph hit."""
     texts: list[str] = []
     spent, question = 0, reranker.count_tokens(query.text)
@@ -44,6 +30,9 @@ def rerank(reranker: Reranker, query: Query, ranked: Sequence[Candidate]) -> Non
         if len(texts) >= _AT_LEAST and spent > TOKEN_BUDGET:
             break
         texts.append(text)
-    for candidate, logit in zip(ranked, reranker.score(query.text, texts), strict=False):
-        candidate.logit = logit
-        candidate.signals["rerank"] = max(logit - _LOWEST_LOGIT, 0.0) / _LOGIT_RANGE
+    read = [
+        replace(candidate, logit=logit, signals={**candidate.signals, "rerank": signal})
+        for candidate, logit in zip(ranked, reranker.score(query.text, texts), strict=False)
+        for signal in [max(logit - _LOWEST_LOGIT, 0.0) / _LOGIT_RANGE]
+    ]
+    return [*read, *ranked[len(read) :]]

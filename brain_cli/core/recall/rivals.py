@@ -1,44 +1,53 @@
-"""Of two hits that say different things in answer to one question, the newer leads."""
+"""Of two hits that answer one question differently, the newer leads, unless both can be true."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 
 from brain_cli.core.recall import focus
-from brain_cli.core.recall.candidate import Candidate
+from brain_cli.core.recall.candidate import Found
+from brain_cli.core.recall.current import JUST_AHEAD
 from brain_cli.core.recall.query import Query
-from brain_cli.language import cues, pieces, terms
+from brain_cli.language import cues, pieces, terms, values
 from brain_cli.model import SAID_KINDS
 
-JUST_AHEAD = 1e-3
 _AMONG = 6
 _STATEMENT_TOKENS = 60
 _GAP_BETWEEN_LONG_NOTES = 2.5
 _LOGIT_SLACK, _LOGIT_SLACK_FOR_CHANGE = 3.0, 9.0
 
 
-def inherit_evidence(heir: Candidate, old: Candidate, query: Query) -> None:
-    """If the old statement answered the question, so does what replaced it."""
-    heir.matched |= old.matched | query.found_in(old.passage.text)
-    if old.logit is not None:
-        heir.logit = max(old.logit, heir.logit if heir.logit is not None else old.logit)
-    if old.relevance is not None:
-        heir.relevance = max(old.relevance, heir.relevance or 0.0)
+def newer_first(query: Query, found: Sequence[Found]) -> list[Found]:
+    hits = {hit.id: hit for hit in found}
+    leader = next(iter(hits), "")
+    for rival in sorted(found[1:_AMONG], key=lambda hit: hit.memory.at):
+        old, new = sorted((hits[leader], rival), key=lambda hit: hit.memory.at)
+        covers = new is rival or new.candidate.matched <= old.candidate.matched
+        if not covers or not _restates(query, old, new):
+            continue
+        if _can_both_hold(query, old, new):
+            hits[rival.id] = replace(rival, alongside=leader)
+        elif old.memory.at < new.memory.at:
+            hits[old.id] = replace(old, outdated_by=new.id)
+            if new is rival:
+                ahead = replace(new.candidate, score=old.score + JUST_AHEAD)
+                ahead = ahead.with_evidence_of(old.candidate, query.found_in(old.text))
+                hits[new.id], leader = replace(new, candidate=ahead), new.id
+    return sorted(hits.values(), key=lambda hit: -hit.score)
 
 
-def newer_first(query: Query, hits: list[Candidate]) -> list[Candidate]:
-    for rival in sorted(hits[1:_AMONG], key=lambda hit: hit.memory.at):
-        leader = hits[0]
-        if rival.memory.at > leader.memory.at and _restates(query, leader, rival):
-            rival.score, leader.outdated_by = leader.score + JUST_AHEAD, rival.id
-            inherit_evidence(rival, leader, query)
-            hits = [rival, *(hit for hit in hits if hit is not rival)]
-        elif rival.memory.at < leader.memory.at and leader.matched <= rival.matched:
-            rival.outdated_by = leader.id if _restates(query, rival, leader) else rival.outdated_by
-    return hits
+def _can_both_hold(query: Query, old: Found, new: Found) -> bool:
+    """One may be allergic to two things, but a meeting is not on two days."""
+    before, after = (_statement(query, hit) for hit in (old, new))
+    other_figure = values.shapes(before) & values.shapes(after) and values.find(
+        before
+    ) != values.find(after)
+    return cues.is_many_valued(after) and not cues.announces_change(after) and not other_figure
 
 
-def _restates(query: Query, old: Candidate, new: Candidate) -> bool:
+def _restates(query: Query, old: Found, new: Found) -> bool:
     if not _comparable(old, new):
         return False
     before, after = (_statement(query, hit) for hit in (old, new))
@@ -51,7 +60,8 @@ def _restates(query: Query, old: Candidate, new: Candidate) -> bool:
     least_overlap, least_asked, slack = (
         (0.3, 0.6, _LOGIT_SLACK_FOR_CHANGE) if announced else (0.5, 0.99, _LOGIT_SLACK)
     )
-    if old.logit is not None and (new.logit is None or new.logit < old.logit - slack):
+    was, now = old.candidate.logit, new.candidate.logit
+    if was is not None and (now is None or now < was - slack):
         return False
     # Long notes share many sentences' worth of words without being about the same thing.
     apart = abs(old.score - new.score) > _GAP_BETWEEN_LONG_NOTES and _is_long(new)
@@ -68,29 +78,33 @@ def _drops_words(before: str, after: str) -> bool:
     return bool(old - new)
 
 
-def _comparable(old: Candidate, new: Candidate) -> bool:
-    judged_apart = old.signals.get("lesson", 0.0) > new.signals.get("lesson", 0.0) + 0.5
+def _comparable(old: Found, new: Found) -> bool:
+    earlier, later = old.candidate, new.candidate
+    judged_apart = earlier.signal("lesson") > later.signal("lesson") + 0.5
+    judged_since = earlier.taught and earlier.taught.judged_at >= new.memory.at.timestamp()
+    hosts = [
+        {hit.id, hit.resolved.read_in, *(r.target for r in hit.resolved.effects)} - {None}
+        for hit in (old, new)
+    ]
     return (
         {old.memory.kind, new.memory.kind} <= set(SAID_KINDS)
         and new.memory.status == "current"
         and new.memory.origin in ("user", old.memory.origin)
         and old.memory.speaker == new.memory.speaker
         and old.memory.scope == new.memory.scope
-        and not any(step.edge.type == "corrects" for step in old.path)
-        and old.corrected_by != new.id
-        and new.corrected_by != old.id
-        and not (judged_apart and new.signals.get("lesson", 0.0) < 0)
-        and not (judged_apart and old.judged_at >= new.memory.at.timestamp())
+        and not hosts[0] & hosts[1]
+        and not any(step.edge.type == "corrects" for step in earlier.path)
+        and not (judged_apart and (later.signal("lesson") < 0 or judged_since))
     )
 
 
-def _is_long(hit: Candidate) -> bool:
-    return pieces.count_tokens(hit.passage.text) > _STATEMENT_TOKENS
+def _is_long(hit: Found) -> bool:
+    return pieces.count_tokens(hit.text) > _STATEMENT_TOKENS
 
 
-def _statement(query: Query, hit: Candidate) -> str:
-    text = hit.passage.text
-    if _is_long(hit):
+def _statement(query: Query, hit: Found) -> str:
+    text = hit.text
+    if _is_long(hit) or hit.resolved.changes:
         parts = pieces.pieces(text)
         scores = focus.overlaps(query, text, parts, set())
         best = parts[scores.index(max(scores))]

@@ -11,7 +11,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from brain_cli.core.capture.mentions import HUB_SIZE
+from brain_cli.core.ingest.mentions import HUB_SIZE
 from brain_cli.core.recall.candidate import Candidate, Step
 from brain_cli.core.recall.query import Query
 from brain_cli.language import terms
@@ -46,7 +46,7 @@ def _strength(edge: Edge) -> float:
 
 
 def along_threads(store: Store, ranked: Sequence[Candidate]) -> Iterator[Arrival]:
-    """A turn lends its own match. Who spoke it, and when, say nothing of its neighbours."""
+    """Only a turn's own match passes on: who spoke it, and when, say nothing of its neighbours."""
     seeds = {seed.id: seed for seed in ranked[:_THREAD_SEEDS] if seed.memory.thread}
     for fetch, chances in ((store.edges.leaving, _ONWARD), (store.edges.entering, _BACK)):
         walks: list[tuple[Candidate, str, float, tuple[Step, ...]]]

@@ -10,12 +10,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from brain_cli.core import communities
-from brain_cli.core.capture.indexing import index_or_warn
+from brain_cli.core.ingest import communities, queue
+from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.core.sleep import recurring
 from brain_cli.core.sleep.insights import InsightWriter
-from brain_cli.core.sleep.night import Night, Work
-from brain_cli.core.understand import queue
+from brain_cli.core.sleep.run import SleepRun, Work
 from brain_cli.model import Filters, Memory
 
 _DRIFT_TO_RECLUSTER = 0.1
@@ -27,37 +26,37 @@ Grouping = list[tuple[Memory | None, list[str]]]
 """Each insight that is to be looked at, or None for a new one, with its members."""
 
 
-def plan(night: Night) -> Iterator[Work]:
-    ctx, store = night.ctx, night.ctx.store
-    writer = InsightWriter(night)
-    for scope in night.scopes or store.nodes.scopes():
+def plan(run: SleepRun) -> Iterator[Work]:
+    store = run.store
+    writer = InsightWriter(run)
+    for scope in run.scopes or store.nodes.scopes():
         if changed := store.pending.queue("cluster", [scope]):
-            yield from _plan_scope(night, writer, scope, changed)
-        yield from recurring.plan(night, writer, scope)
-    insights = store.nodes.ids(Filters(kinds=("insight",), scopes=night.scopes))
+            yield from _plan_scope(run, writer, scope, changed)
+        yield from recurring.plan(run, writer, scope)
+    insights = store.nodes.ids(Filters(kinds=("insight",), scopes=run.scopes))
 
     def embed() -> int:
-        index_or_warn(ctx, insights)
+        run.indexer.index_or_warn(insights)
         return 0
 
     def reword() -> int:
         try:
-            budget = ctx.settings.sleep_calls
-            return queue.work_through(ctx, model, plain, partial(writer.reword, model), budget)
+            budget = run.settings.sleep_calls
+            return run.queue(model).work_through(plain, partial(writer.reword, model), budget)
         finally:
             embed()
 
-    waiting = store.pending.queue("understand", night.scopes, queue.MOST_ATTEMPTS)
-    if (found := night.model()) and (plain := sorted(set(insights).intersection(waiting))):
+    waiting = store.pending.queue("understand", run.scopes, queue.MOST_ATTEMPTS)
+    if (found := run.model()) and (plain := sorted(set(insights).intersection(waiting))):
         model = found
         yield Work(len(plain), reword)
     yield Work(len(store.pending.among("index", insights)), embed).uncounted()
 
 
 def _plan_scope(
-    night: Night, writer: InsightWriter, scope: str, changed: list[str]
+    run: SleepRun, writer: InsightWriter, scope: str, changed: list[str]
 ) -> Iterator[Work]:
-    store = night.ctx.store
+    store = run.store
     of_scope = store.nodes.newest(Filters(kinds=("insight",), scopes=(scope,)))
     insights = {memory.id: memory for memory in of_scope if not memory.question}
     drift_key = f"changes since clustering {scope}"
@@ -65,21 +64,21 @@ def _plan_scope(
     if not insights or drift >= _DRIFT_TO_RECLUSTER * sum(
         store.nodes.count_by_kind(_notes(scope)).values()
     ):
-        grouping, drift = _recluster(night, scope, insights), 0
+        grouping, drift = _recluster(run, scope, insights), 0
     else:
-        grouping = _extend(night, writer, insights, changed)
+        grouping = _extend(run, writer, insights, changed)
     touched = set(changed)
     released: list[str] = []
     for number, (old, members) in enumerate(grouping):
-        night.ctx.progress("Writing insights", number, len(grouping))
+        run.reporter.progress("Writing insights", number, len(grouping))
         if old and len(members) < communities.SMALLEST:
             released += writer.members_of(old.id)
-            yield night.for_each([old], store.remove)
+            yield run.for_each([old], store.remove)
         elif not old or touched & {old.id, *members} or {*members} != {*writer.members_of(old.id)}:
             yield Work(1, partial(writer.write_community, old, members))
 
     def finish() -> int:
-        with store.write(night.operation):
+        with store.write(run.operation):
             store.pending.finish("cluster", [*changed, *released])
             store.set_state(drift_key, drift)
         return len(changed)
@@ -91,10 +90,12 @@ def _notes(scope: str) -> Filters:
     return Filters(kinds=("note", "correction"), scopes=(scope,))
 
 
-def _recluster(night: Night, scope: str, insights: dict[str, Memory]) -> Grouping:
+def _recluster(run: SleepRun, scope: str, insights: dict[str, Memory]) -> Grouping:
     """A community keeps the insight that it shares most members with."""
-    store = night.ctx.store
-    ids = store.nodes.ids(_notes(scope), current=True)
+    store = run.store
+    resolver = Resolver(store)
+    stale = {m.id for m in resolver.memories(resolver.revised()) if m.status != "current"}
+    ids = [id_ for id_ in store.nodes.ids(_notes(scope), archived=False) if id_ not in stale]
     groups = communities.find(ids, store.edges.of_types(communities.EDGE_TYPES))
     del groups[round(_MOST_INSIGHTS_BY_ROOT * len(ids) ** 0.5) :]
     home = {edge.dst: edge.src for edge in store.edges.leaving(insights, ["derived_from"])}
@@ -111,16 +112,16 @@ def _recluster(night: Night, scope: str, insights: dict[str, Memory]) -> Groupin
 
 
 def _extend(
-    night: Night, writer: InsightWriter, insights: dict[str, Memory], changed: Sequence[str]
+    run: SleepRun, writer: InsightWriter, insights: dict[str, Memory], changed: Sequence[str]
 ) -> Grouping:
-    store = night.ctx.store
+    store = run.store
     groups = {id_: writer.members_of(id_) for id_ in changed if id_ in insights}
 
     def homes(ids: Sequence[str]) -> dict[str, str]:
         edges = store.edges.entering(ids, ["derived_from"])
         return {edge.dst: edge.src for edge in edges if edge.src in insights}
 
-    for note in store.nodes.many(changed).values():
+    for note in Resolver(store).memories(store.nodes.many(changed).values()):
         home = homes([note.id]).get(note.id)
         belongs = note.status == "current" and note.kind in _notes(note.scope).kinds
         if belongs and not home:

@@ -8,7 +8,8 @@ from typing import Any
 
 from brain_cli.core.recall import weights
 from brain_cli.core.sleep import replay
-from brain_cli.core.sleep.night import Check, Night, Work
+from brain_cli.core.sleep.run import SleepRun, Work
+from brain_cli.results import Check
 from brain_cli.store.store import Store
 
 _STATE_KEY = "unchecked learning"
@@ -29,29 +30,29 @@ def keep_for_checking(store: Store, scores: Mapping[str, float], edges: list[lis
         store.set_state(_STATE_KEY, kept)
 
 
-def plan(night: Night) -> Iterator[Work]:
-    if unchecked := night.ctx.store.state(_STATE_KEY):
-        yield Work(len(unchecked["scores"]), lambda: _check(night, unchecked))
+def plan(run: SleepRun) -> Iterator[Work]:
+    if unchecked := run.store.state(_STATE_KEY):
+        yield Work(len(unchecked["scores"]), lambda: _check(run, unchecked))
 
 
-def _check(night: Night, unchecked: Mapping[str, Any]) -> int:
-    ctx, store, before = night.ctx, night.ctx.store, unchecked["scores"]
-    cases = [case for case in replay.cases(ctx, night.scopes) if case.episode in before]
-    after = [outcome.score for outcome in replay.replay(ctx, cases)]
+def _check(run: SleepRun, unchecked: Mapping[str, Any]) -> int:
+    store, before = run.store, unchecked["scores"]
+    cases = [case for case in replay.cases(store, run.scopes) if case.episode in before]
+    after = [outcome.score for outcome in replay.replay(run, cases)]
     gains = [score - before[case.episode] for case, score in zip(cases, after, strict=True)]
     held_out = [gain for case, gain in zip(cases, gains, strict=True) if case.held_out]
     kept = not cases or (mean(gains) >= -_NOISE and not _clearly_negative(held_out))
-    with store.write(night.operation):
+    with store.write(run.operation):
         if not kept:
             store.set_state(weights.STATE_KEY, unchecked["weights"])
             for src, type_, dst, learned in unchecked["edges"]:
                 if edge := store.edges.get(src, type_, dst):
-                    store.edges.learn(edge, learned, ctx.clock())
-            night.learned.clear()
+                    store.edges.learn(edge, learned, run.now)
+            run.learned.clear()
         store.set_state(_STATE_KEY, None)
     if cases:
         earlier = mean(before[case.episode] for case in cases)
-        night.check = Check(len(cases), round(earlier, 3), round(mean(after), 3), kept)
+        run.check = Check(len(cases), round(earlier, 3), round(mean(after), 3), kept)
     return 0 if kept else 1
 
 

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
+from brain_cli.core.revisions import detect
+from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.core.sleep import wording
-from brain_cli.core.sleep.night import Night
-from brain_cli.core.understand import checks
+from brain_cli.core.sleep.run import SleepRun
 from brain_cli.llm import tasks
 from brain_cli.llm.protocol import LanguageModel
 from brain_cli.model import Edge, EdgeType, Memory, new_id
@@ -20,9 +21,9 @@ _SUPPORTED_SHARE = 0.6
 
 
 class InsightWriter:
-    def __init__(self, night: Night) -> None:
-        self._night = night
-        self._store = store = night.ctx.store
+    def __init__(self, run: SleepRun) -> None:
+        self._run = run
+        self._store = store = run.store
         size = cache(store.keywords.size)
         self._rarity = cache(
             lambda term: math.log((size() + 2) / (store.keywords.frequency(term) + 1))
@@ -34,19 +35,15 @@ class InsightWriter:
         return [edge.dst for edge in sorted(edges, key=lambda edge: -edge.weight)]
 
     def _standing_words(self, ids: Sequence[str]) -> list[Memory]:
-        """The members, less any line that has been corrected."""
-        members = self._store.nodes.many(ids)
-        for edge in self._store.edges.entering(members, ["replaces"]):
-            if edge.span:
-                text = members[edge.dst].text.replace(edge.span, "")
-                members[edge.dst] = replace(members[edge.dst], text=text)
-        return list(members.values())
+        """The members, each with its text as that reads now."""
+        members = Resolver(self._store).memories(self._store.nodes.many(ids).values())
+        return [replace(member, text=member.reading) for member in members]
 
     def write_community(self, old: Memory | None, members: Sequence[str]) -> int:
         if not (central := self._standing_words(members[:_MEMBERS_READ])):
             return 0
         if not (words := wording.describe(central, len(members), self._rarity)):
-            return self._night.for_each([old], self._store.remove).do() if old else 0
+            return self._run.for_each([old], self._store.remove).do() if old else 0
         return self.write(old, central[0].scope, words, members, to_reword=True)
 
     def write(
@@ -59,9 +56,9 @@ class InsightWriter:
         to_reword: bool = False,
         question: str | None = None,
     ) -> int:
-        night, store = self._night, self._store
-        now = night.ctx.now()
-        with store.write(night.operation):
+        run, store = self._run, self._store
+        now = run.operation.time
+        with store.write(run.operation):
             if len(store.nodes.existing(members)) < len(members):
                 return 0  # One was erased meanwhile, and may be quoted.
             values = {"title": words.title, "text": words.text, "strength": float(len(members))}
@@ -71,7 +68,7 @@ class InsightWriter:
                 insight = Memory(new_id(), "insight", "", now, now, scope=scope, origin="derived")
                 insight = replace(insight, question=question, **values)  # type: ignore[arg-type]
                 store.nodes.insert(insight)
-                night.insights.append(insight)
+                run.insights.append(insight)
             store.index(insight)
             if to_reword:
                 store.pending.add(insight.id, ["understand"])
@@ -96,8 +93,8 @@ class InsightWriter:
         shown = self._standing_words(members[:_MEMBERS_SHOWN])
         texts = [": ".join(filter(None, (m.title, " ".join(wording.prose(m))))) for m in shown]
         title, summary = tasks.summarise(model, texts) if texts else ("", "")
-        if checks.is_supported(summary, " ".join(texts), _SUPPORTED_SHARE):
+        if detect.is_supported(summary, " ".join(texts), _SUPPORTED_SHARE):
             words = wording.Wording(title, summary, [memory.id for memory in shown])
             self.write(insight, insight.scope, words, members)
-        with store.write(self._night.operation):
+        with store.write(self._run.operation):
             store.pending.finish("understand", [insight.id])

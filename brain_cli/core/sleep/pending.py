@@ -4,55 +4,60 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from brain_cli.core import embedding, episodes
-from brain_cli.core.capture import indexing, similar
-from brain_cli.core.context import Context
-from brain_cli.core.sleep.night import Night, Work
+from brain_cli.core.ingest import embedding, similar
+from brain_cli.core.sleep.run import SleepRun, Work
+from brain_cli.model import batches
 
 
-def plan(night: Night) -> Iterator[Work]:
-    ctx, store = night.ctx, night.ctx.store
-    waiting = store.pending.queue("index", night.scopes)
+def plan(run: SleepRun) -> Iterator[Work]:
+    store = run.store
+    waiting = store.pending.queue("index", run.scopes)
 
     def finish() -> int:
-        indexing.index(ctx, waiting)
+        run.indexer.index(waiting)
         return len(waiting)
 
     yield Work(len(waiting), finish)
     spaces = store.vectors.spaces()
-    if len(spaces) > 1 or (spaces and spaces[0].model != ctx.settings.embedding_model):
-        yield Work(max(spaces[0].size, 1), lambda: _change_model(ctx))
+    if len(spaces) > 1 or (spaces and spaces[0].model != run.settings.embedding_model):
+        yield Work(max(spaces[0].size, 1), lambda: _change_model(run))
     elif spaces:
         lacking = store.episodes.lacking_vectors(spaces[0].id)
-        yield Work(len(lacking), lambda: episodes.embed_questions(ctx, embedding.current(ctx)))
-    changed = store.pending.queue("cluster", night.scopes) if spaces else []
+        yield Work(
+            len(lacking),
+            lambda: embedding.embed_questions(store, embedding.current(run.store, run.models)),
+        )
+    changed = store.pending.queue("cluster", run.scopes) if spaces else []
     neighbours = {edge.dst for edge in store.edges.leaving(changed, ["similar"])} - set(changed)
-    yield Work(len(neighbours), lambda: _refresh(ctx, sorted(neighbours)))
+    yield Work(len(neighbours), lambda: _refresh(run, sorted(neighbours)))
 
 
-def _change_model(ctx: Context) -> int:
+def _change_model(run: SleepRun) -> int:
     """The old vectors serve every search until the new ones are complete."""
-    store, embedded = ctx.store, 0
-    embedder = embedding.configured(ctx).embedder
-    new = embedding.Embedding(embedder, space := embedding.open_space(ctx, embedder))
+    store, embedded = run.store, 0
+    new = embedding.configured(store, run.models)
+    new = new._replace(space=(space := embedding.open_space(store, new)))
     while True:
-        embedded += embedding.embed_missing(ctx, new, None)
-        episodes.embed_questions(ctx, new)
+        embedded += embedding.embed_missing(store, new, None, run.reporter.progress)
+        embedding.embed_questions(store, new)
         with store.write():
             if not store.vectors.lacking(space.id):
-                store.vectors.keep_only(space.id, embedder.name)
+                store.vectors.keep_only(space.id, new.embedder.name)
                 break
     if not space.active:
-        _refresh(ctx, store.nodes.ids(similar.LINKED))
+        _refresh(run, store.nodes.ids(similar.LINKED))
     return embedded
 
 
-def _refresh(ctx: Context, ids: Sequence[str]) -> int:
+def _refresh(run: SleepRun, ids: Sequence[str]) -> int:
     """A new note may be nearer to these than the neighbours they had."""
-    near, changed = similar.Neighbours(ctx, embedding.current(ctx), len(ids)), 0
-    for number, batch in enumerate(embedding.batches(ids, 64)):
-        ctx.progress("Linking", number * 64, len(ids))
-        found = {m.id: near.of(m) for m in ctx.store.nodes.many(batch).values()}
-        with ctx.store.write():
-            changed += sum(similar.replace(ctx.store, id_, edges) for id_, edges in found.items())
+    near, changed = (
+        similar.Neighbours(run.store, embedding.current(run.store, run.models), len(ids)),
+        0,
+    )
+    for number, batch in enumerate(batches(ids, 64)):
+        run.reporter.progress("Linking", number * 64, len(ids))
+        found = {m.id: near.of(m) for m in run.store.nodes.many(batch).values()}
+        with run.store.write():
+            changed += sum(similar.replace(run.store, id_, edges) for id_, edges in found.items())
     return changed

@@ -6,39 +6,40 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
-from brain_cli.core import embedding, profile, revise
-from brain_cli.core.context import Context
-from brain_cli.core.sleep.night import Night, Work
-from brain_cli.model import DAY, PROFILE_KINDS, Filters
+from brain_cli.core.learning import profile
+from brain_cli.core.revisions import change
+from brain_cli.core.revisions.resolver import Resolver
+from brain_cli.core.sleep.run import SleepRun, Work
+from brain_cli.model import DAY, PROFILE_KINDS, Filters, batches
 from brain_cli.store import erasure
 
 KEPT_DAYS = 30
 _WEAKEST_EDGE = 0.25
 
 
-def plan(night: Night) -> Iterator[Work]:
-    ctx, store = night.ctx, night.ctx.store
-    long_ago = ctx.clock() - KEPT_DAYS * DAY
+def plan(run: SleepRun) -> Iterator[Work]:
+    store = run.store
+    long_ago = run.now - KEPT_DAYS * DAY
     weak = [
         edge
         for edge, _ in store.edges.learned()
-        if edge.type in ("similar", "mentions", "related") and not night.scopes
+        if edge.type in ("similar", "mentions", "related") and not run.scopes
         if edge.learned < 0 and edge.weight * math.exp(edge.learned) < _WEAKEST_EDGE
     ]
-    yield night.for_each(weak, store.edges.remove)
-    traits = store.nodes.newest(Filters(kinds=PROFILE_KINDS, scopes=night.scopes))
+    yield run.for_each(weak, store.edges.remove)
+    traits = store.nodes.newest(Filters(kinds=PROFILE_KINDS, scopes=run.scopes))
     faded = [
         trait.id
-        for trait in traits
-        if trait.status == "current" and profile.strength(ctx, trait) < profile.FADED
+        for trait in Resolver(store).memories(traits)
+        if trait.status == "current" and profile.strength(trait, run.now) < profile.FADED
     ]
-    unwanted = [*store.episodes.unjudged_before(long_ago, night.scopes), *faded]
-    for batch in embedding.batches([*unwanted, *store.edges.unmentioned_entities()], 200):
-        yield night.for_each(batch, partial(_remove, ctx))
-    if days := ctx.settings.archive_after_days:
-        unused = store.nodes.unused_since(ctx.clock() - days * DAY, night.scopes)
-        for batch in embedding.batches(unused, 200):
-            yield night.for_each(batch, partial(_archive, ctx))
+    unwanted = [*store.episodes.unjudged_before(long_ago, run.scopes), *faded]
+    for batch in batches([*unwanted, *store.edges.unmentioned_entities()], 200):
+        yield run.for_each(batch, partial(_remove, run))
+    if days := run.settings.archive_after_days:
+        unused = store.nodes.unused_since(run.now - days * DAY, run.scopes)
+        for batch in batches(unused, 200):
+            yield run.for_each(batch, partial(_archive, run))
 
     def tidy() -> int:
         with store.write():
@@ -52,13 +53,13 @@ def plan(night: Night) -> Iterator[Work]:
     ).uncounted()
 
 
-def _remove(ctx: Context, id_: str) -> None:
+def _remove(run: SleepRun, id_: str) -> None:
     """It may have been judged since it was listed."""
-    memory, episode = ctx.store.nodes.get(id_), ctx.store.episodes.get(id_)
+    memory, episode = run.store.nodes.get(id_), run.store.episodes.get(id_)
     if memory and not (episode and episode.verdict):
-        ctx.store.remove(memory)
+        run.store.remove(memory)
 
 
-def _archive(ctx: Context, id_: str) -> None:
-    if note := ctx.store.nodes.get(id_):
-        revise.revise(ctx, note, status="archived")
+def _archive(run: SleepRun, id_: str) -> None:
+    if note := run.store.nodes.get(id_):
+        change.update(run.store, note, run.operation.time, status="archived")

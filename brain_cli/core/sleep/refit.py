@@ -22,8 +22,7 @@ def differences(cases: Sequence[Case], outcomes: Sequence[Outcome]) -> dict[str,
     names = [name for name in DEFAULTS if name not in _FIXED]
     questions = []
     for case, outcome in zip(cases, outcomes, strict=True):
-        rivals = [c for c in outcome.considered if c.memory.status == "current"]
-        rivals = [c for c in rivals if c.memory.kind != "insight"]
+        rivals = [c for c in outcome.considered if c.memory.kind != "insight"]
         signals = np.array([[c.signals.get(name, 0.0) for name in names] for c in rivals])
         right = np.array([c.id in case.right for c in rivals], dtype=bool)
         if right.any() and not right.all():

@@ -8,7 +8,7 @@ from typing import Any
 
 from brain_cli.core.recall import weights
 from brain_cli.core.sleep import check, refit, replay
-from brain_cli.core.sleep.night import Night, Work
+from brain_cli.core.sleep.run import SleepRun, Work
 from brain_cli.model import EdgeType, Episode
 
 LEARNING_RATE = 0.1
@@ -19,9 +19,9 @@ EdgeKey = tuple[str, EdgeType, str]
 Unlearned = list[tuple[Episode, list[list[Any]]]]
 
 
-def plan(night: Night) -> Iterator[Work]:
-    unlearned = night.ctx.store.episodes.unlearned(night.scopes)
-    yield Work(len(unlearned), lambda: _learn(night, unlearned))
+def plan(run: SleepRun) -> Iterator[Work]:
+    unlearned = run.store.episodes.unlearned(run.scopes)
+    yield Work(len(unlearned), lambda: _learn(run, unlearned))
 
 
 def _feedback(episode: Episode, verdicts: Mapping[str, int]) -> dict[EdgeKey, float]:
@@ -36,15 +36,15 @@ def _feedback(episode: Episode, verdicts: Mapping[str, int]) -> dict[EdgeKey, fl
     return found
 
 
-def _learn(night: Night, unlearned: Unlearned) -> int:
-    ctx, store = night.ctx, night.ctx.store
+def _learn(run: SleepRun, unlearned: Unlearned) -> int:
+    store = run.store
     newly_judged = any(episode.verdict for episode, _ in unlearned)
-    cases = replay.cases(ctx, night.scopes) if newly_judged else []
-    before = replay.replay(ctx, cases)
+    cases = replay.cases(store, run.scopes) if newly_judged else []
+    before = replay.replay(run, cases)
     fitted = [(case, seen) for case, seen in zip(cases, before, strict=True) if not case.held_out]
     differences = refit.differences(*zip(*fitted, strict=True)) if fitted else {}
     verdicts = store.episodes.judgements(episode.id for episode, _ in unlearned)
-    with store.write(night.operation):
+    with store.write(run.operation):
         total: Counter[EdgeKey] = Counter()
         for episode, counted in unlearned:
             feedback = _feedback(episode, verdicts.get(episode.id, {}))
@@ -52,33 +52,31 @@ def _learn(night: Night, unlearned: Unlearned) -> int:
             total.subtract({(src, type_, dst): value for src, type_, dst, value in counted})
             total.update(feedback)
             store.episodes.mark_learned(episode.id, [[*k, v] for k, v in feedback.items()])
-        moved = _move_edges(night, total)
+        moved = _move_edges(run, total)
         scores = {case.episode: seen.score for case, seen in zip(cases, before, strict=True)}
         check.keep_for_checking(store, scores, moved)
         old = weights.load(store)
         if differences:
             store.set_state(weights.STATE_KEY, differences)
-    _tell(night, old, weights.load(store), len(moved))
+    _tell(run, old, weights.load(store), len(moved))
     return len(unlearned)
 
 
-def _move_edges(night: Night, total: Mapping[EdgeKey, float]) -> list[list[Any]]:
+def _move_edges(run: SleepRun, total: Mapping[EdgeKey, float]) -> list[list[Any]]:
     """Returns each edge that moved, with what it had learned before."""
-    edges, moved = night.ctx.store.edges, []
+    edges, moved = run.store.edges, []
     for key, feedback in total.items():
         if feedback and (edge := edges.get(*key)):
             learned = max(-MOST_LEARNED, min(edge.learned + LEARNING_RATE * feedback, MOST_LEARNED))
-            edges.learn(edge, round(learned, 4), night.ctx.clock())
+            edges.learn(edge, round(learned, 4), run.now)
             moved.append([*key, edge.learned])
     return moved
 
 
-def _tell(night: Night, old: Mapping[str, float], new: Mapping[str, float], moved: int) -> None:
+def _tell(run: SleepRun, old: Mapping[str, float], new: Mapping[str, float], moved: int) -> None:
     if moved:
-        night.learned.append(f"Adjusted {moved} of the links that your answers came by")
+        run.learned.append(f"Adjusted {moved} of the links that your answers came by")
     for name in sorted(new, key=lambda name: -abs(new[name] - old[name]))[:3]:
         if abs(new[name] - old[name]) >= _WORTH_TELLING:
             direction = "more" if new[name] > old[name] else "less"
-            night.learned.append(
-                f"It counts {direction} that a hit {weights.SIGNALS[name].meaning}"
-            )
+            run.learned.append(f"It counts {direction} that a hit {weights.SIGNALS[name].meaning}")

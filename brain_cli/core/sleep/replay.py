@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from brain_cli.core.context import Context
 from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.pipeline import Request, recall
-from brain_cli.encoders.protocols import Embedder, Encoders, Reranker
+from brain_cli.core.revisions.resolver import Resolver
+from brain_cli.core.sleep.run import SleepRun
+from brain_cli.encoders.protocols import Embedder, Encoders, Reader, Reranker
 from brain_cli.language import terms
 from brain_cli.model import Filters, digest
+from brain_cli.store.store import Store
 
 MOST_QUESTIONS = 100
 _ONE_IN_HELD_OUT = 5
@@ -37,15 +39,17 @@ class Outcome(NamedTuple):
     considered: list[Candidate]
 
 
-def cases(ctx: Context, scopes: Sequence[str]) -> list[Case]:
+def cases(store: Store, scopes: Sequence[str]) -> list[Case]:
     """The latest judged questions that have a known right answer, each once."""
-    store = ctx.store
+    resolver = Resolver(store)
     judged = store.episodes.judged(MOST_QUESTIONS * 3, scopes)
     verdicts = store.episodes.judgements(episode.id for episode in judged)
     found: dict[tuple[str, str], Case] = {}
     for episode in judged:
         useful = (id_ for id_, value in verdicts.get(episode.id, {}).items() if value > 0)
-        standing = (ctx.latest(memory) for memory in store.nodes.many(useful).values())
+        standing = (
+            resolver.latest(r).memory for r in resolver.many(store.nodes.many(useful).values())
+        )
         right = {memory.id for memory in standing if memory.status == "current"}
         case = Case(episode.id, episode.question, episode.scope, right, set())
         key = (episode.scope, terms.phrase(episode.question))
@@ -54,15 +58,23 @@ def cases(ctx: Context, scopes: Sequence[str]) -> list[Case]:
     return list(found.values())[:MOST_QUESTIONS]
 
 
-def replay(ctx: Context, all_cases: Sequence[Case]) -> list[Outcome]:
+def replay(run: SleepRun, all_cases: Sequence[Case]) -> list[Outcome]:
     outcomes = []
     for number, case in enumerate(all_cases):
-        ctx.progress("Replaying questions", number, len(all_cases))
-        request = Request(case.question, Filters(scopes=(case.scope,)), unlearn=case.unlearn)
-        recalled = recall(ctx, request)
+        run.reporter.progress("Replaying questions", number, len(all_cases))
+        request = Request(
+            case.question,
+            run.operation.time.date(),
+            Filters(scopes=(case.scope,)),
+            unlearn=case.unlearn,
+        )
+        recalled = recall(run.store, run.models, request, run.reporter.warn)
         gains = [1 / math.log2(rank + 2) for rank in range(request.limit)]
         got = sum(g for g, hit in zip(gains, recalled.hits, strict=False) if hit.id in case.right)
-        outcomes.append(Outcome(got / sum(gains[: len(case.right)]), recalled.considered))
+        resolved = recalled.resolver.memories(c.memory for c in recalled.considered)
+        standing = {memory.id for memory in resolved if memory.status == "current"}
+        considered = [candidate for candidate in recalled.considered if candidate.id in standing]
+        outcomes.append(Outcome(got / sum(gains[: len(case.right)]), considered))
     return outcomes
 
 
@@ -93,3 +105,6 @@ class RememberingEncoders:
 
     def reranker(self, name: str) -> Reranker:
         return self._reranker(name)
+
+    def reader(self) -> Reader:
+        return self._encoders.reader()

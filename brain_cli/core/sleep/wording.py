@@ -101,7 +101,7 @@ def _quote(memory: Memory, wanted: set[str]) -> str | None:
     """Its first real sentence on the topic."""
     plain = (_LINK.sub(lambda m: m[1] or m[2] or "", line).lstrip("->* ") for line in prose(memory))
     sentences = [" ".join(s.split()) for s in plain if 15 <= len(s) <= _LONGEST_QUOTE]
-    sentences = [s for s in sentences if "http" not in s and "[corrected]" not in s]
+    sentences = [s for s in sentences if "http" not in s]
     on_topic = (s for s in sentences if len(s) > 40 and wanted.intersection(terms.key_terms(s)))
     sentence = next(on_topic, next(iter(sentences), None))
     return f"{memory.title}: {sentence}" if sentence and memory.title else sentence

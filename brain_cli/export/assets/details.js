@@ -36,6 +36,9 @@ function description(memory) {
     memory.successor && element("p", "status", "Superseded by ", linkTo(memory.successor)),
     memory.question && element("p", "status", `Asked: ${memory.question}`),
     element("div", "text", ...textWithLinks(memory)),
+    memory.asWritten && element(
+      "details", "muted", element("summary", "", "As written"), element("div", "text", memory.asWritten),
+    ),
     memory.tags.length > 0 && element("p", "muted", memory.tags.map((tag) => `#${tag}`).join(" ")),
     element("p", "muted", [memory.id, memory.ref].filter(Boolean).join(" · ")),
   ];

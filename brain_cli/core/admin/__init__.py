@@ -1,0 +1,1 @@
+"""Looking after the store: views, undo, forget, export, checks and the schedule."""

@@ -1,0 +1,1 @@
+"""Turns ranked memories into an answer, in their own words or a language model's."""

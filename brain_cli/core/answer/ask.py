@@ -1,0 +1,153 @@
+"""Answers a question from memory, or says that it cannot, and records the episode."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from brain_cli.core.answer import follow_up, local, read
+from brain_cli.core.answer.draft import Draft, distinct
+from brain_cli.core.ingest import embedding
+from brain_cli.core.learning import episodes, profile
+from brain_cli.core.recall import explain
+from brain_cli.core.recall.candidate import Found
+from brain_cli.core.recall.pipeline import Recalled, Request, recall
+from brain_cli.encoders.models import Models
+from brain_cli.errors import LanguageModelError, UsageError
+from brain_cli.llm.protocol import LanguageModel
+from brain_cli.model import Episode, Operation, new_id
+from brain_cli.results import Answer
+from brain_cli.store.store import Store
+
+_MOST_NEAREST = 3
+
+
+@dataclass(frozen=True, slots=True)
+class AskOptions:
+    follows_up: bool = False
+    open_book: bool = False
+    on_text: Callable[[str], None] = lambda _: None
+    """Given the model's answer as it arrives."""
+
+
+class Answerer:
+    def __init__(
+        self, store: Store, models: Models, llm: LanguageModel | None, warn: Callable[[str], None]
+    ) -> None:
+        self._store = store
+        self._models = models
+        self._llm = llm
+        self._warn = warn
+
+    def ask(self, operation: Operation, request: Request, options: AskOptions) -> Answer:
+        store, question, scopes = self._store, request.text, request.filters.scopes
+        if options.open_book and not self._llm:
+            raise UsageError("--open needs a language model. Name one: brain config set model NAME")
+        if self._llm:
+            self._llm.warm_up()
+        last = store.episodes.last_by_user(operation.caller.terminal, scopes)
+        previous = episodes.last(store, operation, scopes) if options.follows_up else None
+        if previous:
+            request = replace(request, text=follow_up.standalone(store, question, previous))
+        recalled = recall(store, self._models, replace(request, limit=read.HITS_READ), self._warn)
+        barred = local.ruled_out(store, recalled)
+        hits = [hit for hit in recalled.hits if hit.id not in barred]
+        reader = self._models.reader_or_warn(self._warn) if hits else None
+        draft = local.answer(store, reader, recalled, request.reach, barred)
+        closest = distinct(part.focused() for part in draft.closest)
+        if draft.text or closest or options.open_book:
+            asked = replace(request, text=question)
+            relevant = hits if draft.text or closest else []
+            draft = (
+                self._by_model(operation, asked, recalled, draft, relevant, previous, options)
+                or draft
+            )
+        episode = self._record(operation, request, recalled, draft)
+        nudge = follow_up.nudge(
+            store, operation, recalled.query, last, follows_up=options.follows_up
+        )
+        if last and nudge:
+            with store.write():
+                store.episodes.update(last.id, nudge=nudge)
+        nearest = [] if draft.text else (closest or hits)[:_MOST_NEAREST]
+        return Answer(
+            episode, question, draft.text, draft.chance, draft.model,
+            sources=[explain.as_hit(recalled, hit) for hit in draft.sources],
+            nearest=[explain.as_hit(recalled, hit) for hit in nearest],
+            beyond_memory=options.open_book and bool(draft.model),
+            values=draft.values, earlier=draft.earlier, maybe_changed_by=draft.maybe_changed_by,
+            unsure=bool(closest) and not draft.text,
+        )  # fmt: skip
+
+    def _by_model(
+        self,
+        operation: Operation,
+        request: Request,
+        recalled: Recalled,
+        by_reader: Draft,
+        hits: Sequence[Found],
+        previous: Episode | None,
+        options: AskOptions,
+    ) -> Draft | None:
+        if not self._llm:
+            return None
+        from brain_cli.core.answer import briefing
+        from brain_cli.llm.answering import Briefing
+
+        chosen = [*by_reader.sources, *(part.focused() for part in by_reader.closest)]
+        shown = briefing.choose(self._store, request, recalled, chosen, hits)
+        traits = profile.traits(
+            self._store, request.filters.scopes, request.reach.as_of or operation.at
+        )
+        notes = Briefing(
+            request.text,
+            briefing.day(request.today),
+            briefing.describe(shown),
+            [trait.reading for trait in traits],
+            (previous.question, previous.answer or "") if previous else None,
+            options.open_book,
+        )
+        try:
+            return briefing.generate(
+                self._llm, notes, shown, recalled, by_reader, options.on_text, self._warn
+            )
+        except LanguageModelError as error:
+            self._warn(f"{error}. Answering without it.")
+            return None
+
+    def _record(
+        self,
+        operation: Operation,
+        request: Request,
+        recalled: Recalled,
+        draft: Draft,
+    ) -> str:
+        store, query = self._store, recalled.query
+        episode = Episode(
+            new_id(),
+            request.text,
+            draft.text,
+            operation.at,
+            draft.sources[0].memory.scope if draft.sources else request.filters.scopes[0],
+            operation.caller,
+            confidence=draft.chance,
+            model=draft.model,
+            tools=("recall", "language model") if draft.model else ("recall",),
+            quotes_note=not draft.model,
+            quotes=tuple(draft.quotes),
+            sources=tuple(dict.fromkeys([*(hit.id for hit in draft.sources), *draft.drawn_from])),
+            walked=tuple(
+                (step.edge.src, step.edge.type, step.edge.dst, hit.id)
+                for hit in recalled.hits
+                for step in hit.candidate.path
+            ),
+        )
+        space = query.embedding and embedding.open_space(store, query.embedding)
+        with store.write(operation):
+            if len(store.nodes.existing(episode.sources)) < len(episode.sources):
+                # A source was erased meanwhile, and its words must not outlive it.
+                episode = replace(episode, answer=None, quotes=(), sources=())
+            episodes.record(store, episode)
+            if space and query.vector is not None:
+                store.episodes.put_vector(episode.id, space.id, query.vector)
+        return episode.id

@@ -1,0 +1,95 @@
+"""Puts an answer together from the statements that were weighed, in the notes' own words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from brain_cli.core.answer import draft, quoting
+from brain_cli.core.answer.draft import Draft, Part
+from brain_cli.core.answer.read import Evidence
+from brain_cli.core.answer.weigh import Weighed, same_value, would_change
+from brain_cli.core.recall.pipeline import Recalled
+from brain_cli.core.recall.query import Query
+from brain_cli.language import cues, statements, terms, values
+from brain_cli.results import Earlier
+
+# Chosen by `python -m training.fit`, where a wrong answer costs three refusals.
+ENOUGH = 0.4
+WORTH_SHOWING = 0.12
+_IN_A_LIST = 0.35
+_WAS_THE_ANSWER = 0.5
+_SURELY_WAS = 0.6
+_MOST_LISTED = 8
+
+
+def compose(recalled: Recalled, weighed: Sequence[Weighed]) -> Draft:
+    query, best = recalled.query, weighed[0]
+    likeliest = sorted(weighed, key=lambda one: -one.answers)
+    listed = _listed(likeliest)
+    chance = likeliest[0].answers if listed else best.stands
+    # What surely was the answer is given, with the later note that puts it in doubt.
+    if chance < ENOUGH and best.answers < _SURELY_WAS:
+        closest = (one.evidence for one in likeliest if one.answers >= WORTH_SHOWING)
+        return Draft(chance=chance, closest=[_part(query, evidence) for evidence in closest])
+    if listed:
+        return draft.of_parts(recalled, [_part(query, e, in_a_list=True) for e in listed], chance)
+    return _single(recalled, best, likeliest)
+
+
+def _single(recalled: Recalled, best: Weighed, likeliest: Sequence[Weighed]) -> Draft:
+    """Its sources go on with a later note that may have changed it, then what led up to it."""
+    query, answer = recalled.query, best.evidence
+    shown = [one.evidence for one in likeliest if one.answers >= WORTH_SHOWING]
+    later = [evidence for evidence in shown if would_change(evidence, answer)][:1]
+    before = [e for e, p, _ in likeliest if p >= _WAS_THE_ANSWER and would_change(answer, e)]
+    leading = [e for e, _, _ in likeliest if e.alone and e.alone.leads_on > 0][:1]
+    earlier = [Earlier(e.words, e.hit.id, e.hit.memory.at) for e in before if e.words]
+    drafted = draft.of_parts(recalled, [_part(query, answer, earlier)], best.stands)
+    more = (
+        replace(_part(query, e).focused(), outdated_by=answer.hit.id if e in before else None)
+        for e in (*later, *leading, *before, *shown)
+    )
+    room = max(draft.MOST_SOURCES, len(drafted.sources))
+    return replace(
+        drafted,
+        sources=draft.distinct([*drafted.sources, *more])[:room],
+        drawn_from=[*drafted.drawn_from, *(one.source for one in earlier)],
+        earlier=sorted([*drafted.earlier, *earlier], key=lambda one: one.at, reverse=True),
+        maybe_changed_by=later[0].hit.id if later else None,
+    )
+
+
+def _listed(likeliest: Sequence[Weighed]) -> list[Evidence]:
+    """Every statement that answers, oldest first, if they do not replace one another."""
+    likely = [one.evidence for one in likeliest if one.answers >= _IN_A_LIST][:_MOST_LISTED]
+    if sum(evidence.mark.wants_list for evidence in likely) <= 0:
+        likely = [one.evidence for one in likeliest if one.answers >= _WAS_THE_ANSWER]
+        if len(likely) < 2 or not all(map(_is_one_of_many, likely)):
+            return []
+    kept: list[Evidence] = []
+    for evidence in likely:
+        if not any(same_value(evidence, other) for other in kept):
+            kept.append(evidence)
+    return sorted(kept, key=lambda evidence: (evidence.at, evidence.window))
+
+
+def _is_one_of_many(evidence: Evidence) -> bool:
+    said = statements.around(evidence.note, evidence.value).of(evidence.note)
+    return cues.is_many_valued(said) and not cues.announces_change(said) and not values.find(said)
+
+
+def _part(
+    query: Query, evidence: Evidence, stale: Sequence[Earlier] = (), *, in_a_list: bool = False
+) -> Part:
+    """The widest place around the value that reads well and repeats no stale value."""
+    if plain := quoting.labelled(query, evidence):
+        return Part(evidence.hit, *plain)
+    if not evidence.words:
+        return Part(evidence.hit, quoting.trimmed(evidence.note, evidence.window))
+    current = {*terms.key_terms(evidence.words), *query.rarity}
+    old = {term for one in stale for term in terms.key_terms(one.text)} - current
+    places = quoting.around_value(query, evidence, in_a_list=in_a_list)
+    clean = (place for place in places if old.isdisjoint(terms.key_terms(place.of(evidence.note))))
+    place = next(clean, evidence.value)
+    return Part(evidence.hit, place, evidence.value if place.covers(evidence.value) else None)

@@ -1,0 +1,139 @@
+"""Answers with no language model, by whichever way suits the question and the notes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, time
+
+from brain_cli.core.answer import compose, confidence, draft, read, weigh
+from brain_cli.core.answer.draft import Draft, Part
+from brain_cli.core.answer.excerpt import excerpt
+from brain_cli.core.recall.candidate import Found, as_found
+from brain_cli.core.recall.explain import label
+from brain_cli.core.recall.pipeline import Recalled
+from brain_cli.core.recall.query import Query
+from brain_cli.encoders.protocols import Reader
+from brain_cli.language import corrections, markup, pieces, terms
+from brain_cli.language.dates import Period
+from brain_cli.store.filters import Reach
+from brain_cli.store.store import Store
+
+_REJECTED = -0.7
+_MOST_OF_A_PERIOD = 30
+_LINE_CHARS = 160
+# Past this a note is a document, and a question may be after a passage rather than a value.
+_DOCUMENT_TOKENS = 100
+_DESCRIBING_TERMS = 5
+
+
+def ruled_out(store: Store, recalled: Recalled) -> set[str]:
+    """What the user has said does not answer this, and what is only about their questions."""
+    denials = [
+        hit.id
+        for hit in recalled.hits
+        if hit.memory.kind == "correction" and not hit.memory.question and not hit.resolved.effects
+        if corrections.denied(hit.memory.text) & recalled.query.rarity.keys()
+    ]
+    denied = store.episodes.judgements(e.dst for e in store.edges.leaving(denials, ["corrects"]))
+    return {
+        *(id_ for verdicts in denied.values() for id_ in verdicts),
+        *(c.id for c in recalled.considered if c.signal("lesson") <= _REJECTED),
+        *(hit.id for hit in recalled.hits if hit.memory.kind == "insight" and hit.memory.question),
+    }
+
+
+def answer(
+    store: Store, reader: Reader | None, recalled: Recalled, reach: Reach, barred: set[str]
+) -> Draft:
+    query = recalled.query
+    if query.period and not query.rarity:
+        return _of_period(store, recalled, reach, query.period)
+    if not (hits := [hit for hit in recalled.hits if hit.id not in barred]):
+        return Draft()
+    said = [hit for hit in hits if hit.memory.kind != "insight" and not _is_addition(recalled, hit)]
+    sample = " ".join([query.text, *(hit.text for hit in said[:5])])
+    if (
+        not (reader and said and reader.understands(sample))
+        or query.broad
+        or _names(query, said[0])
+    ):
+        return _by_words(recalled, hits)
+    if any(_is_addition(recalled, hit) for hit in hits[:2]):
+        return _by_words(recalled, hits)
+    found = read.read(store, reader, recalled, reach, said, barred)
+    drafted = compose.compose(recalled, weigh.weigh(query, found))
+    is_document = pieces.count_tokens(said[0].memory.text[:8_000]) > _DOCUMENT_TOKENS
+    describes = is_document and len(query.rarity) >= _DESCRIBING_TERMS
+    # What the user has corrected or turned down says more than the reader can see.
+    was_judged = said[0].memory.kind == "correction" or any(
+        candidate.signal("lesson") <= _REJECTED for candidate in recalled.considered
+    )
+    if not drafted.text and (describes or was_judged):
+        return passage if (passage := _by_words(recalled, said)).text else drafted
+    return drafted
+
+
+def _names(query: Query, hit: Found) -> bool:
+    """The question is only a note's name, so it asks for no one value."""
+    first_line, _, rest = hit.memory.text.partition("\n")
+    names = (hit.memory.title or (first_line if rest else ""), *hit.memory.aliases)
+    return any(set(terms.key_terms(name)) == query.rarity.keys() for name in names if name)
+
+
+def _is_addition(recalled: Recalled, hit: Found) -> bool:
+    """It is given with what it adds to, which has taken its place among the hits."""
+    chain = (hit.resolved, *recalled.resolver.predecessors(hit.resolved))
+    return any(revision.effect == "adds" for link in chain for revision in link.effects)
+
+
+def _by_words(recalled: Recalled, hits: Sequence[Found]) -> Draft:
+    """The best hit's likeliest sentences, for where the reader is of no use."""
+    query, best = recalled.query, hits[0]
+    replaced = [earlier.memory for earlier in recalled.resolver.predecessors(best.resolved)]
+    if (chance := confidence.confidence(query, best, replaced)) < confidence.ENOUGH:
+        return Draft(chance=chance)
+    if query.broad and not query.rarity and best.memory.kind == "insight":
+        insights = [hit for hit in hits if hit.memory.kind == "insight"]
+        insights = sorted(insights, key=lambda hit: -hit.memory.strength)[: draft.MOST_SOURCES]
+        return Draft(
+            "\n".join(hit.memory.text.partition("\n")[0] for hit in insights), chance, insights
+        )
+    chosen = (
+        hit for hit in hits if hit is best or (hit.alongside == best.id and not hit.memory.thread)
+    )
+    drafted = draft.of_parts(
+        recalled, [Part(h, excerpt(query, h, recalled.reranker)) for h in chosen], chance
+    )
+    older = (hit for hit in hits if hit.outdated_by == best.id)
+    return replace(drafted, sources=draft.distinct([*drafted.sources, *older]))
+
+
+def _of_period(store: Store, recalled: Recalled, reach: Reach, period: Period) -> Draft:
+    """A line for each note of those days, oldest first."""
+    filters = reach.filters
+    since = datetime.combine(period.first, time.min).astimezone()
+    until = datetime.combine(period.last, time.max).astimezone()
+    since, until = max(since, filters.since or since), min(until, filters.until or until)
+    filters = replace(filters, since=since, until=until, kinds=filters.kinds or ("note",))
+    newest = store.nodes.newest(filters, _MOST_OF_A_PERIOD + 1)
+    allowed = store.nodes.many(
+        (memory.id for memory in reversed(newest[:_MOST_OF_A_PERIOD])), reach
+    )
+    notes = [
+        as_found(r)
+        for r in recalled.resolver.many(allowed.values())
+        if r.memory.status == "current"
+    ]
+    lines = [
+        f"{note.memory.at:%a} {note.memory.at.day} {note.memory.at:%b}: "
+        + markup.as_text(label(note.memory, _LINE_CHARS))
+        for note in notes
+    ]
+    more = [f"(The last {_MOST_OF_A_PERIOD}; `brain show recent` has the rest.)"] * (
+        len(newest) > _MOST_OF_A_PERIOD
+    )
+    drawn_from = [id_ for note in notes for id_ in note.resolved.reading.memories]
+    return (
+        Draft("\n".join([*lines, *more]), 1.0, notes, drawn_from=drawn_from) if notes else Draft()
+    )

@@ -1,1 +1,0 @@
-"""From input to stored, embedded and linked notes."""

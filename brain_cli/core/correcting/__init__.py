@@ -1,1 +1,0 @@
-"""Corrections: the user's words, which overrule no more than they are about."""

@@ -1,0 +1,1 @@
+"""Takes words in, and then indexes and links them."""

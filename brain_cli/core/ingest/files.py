@@ -1,0 +1,156 @@
+"""Adds files and folders. Adding one again is a sync. Source files are only ever read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from brain_cli import readers
+from brain_cli.core.ingest import sources
+from brain_cli.core.ingest.intake import Intake
+from brain_cli.core.revisions import change
+from brain_cli.model import EpisodeRecord, Item, Record, Skipped, Source, local_time
+from brain_cli.results import FORGOTTEN
+
+
+def add_path(intake: Intake, path: Path) -> None:
+    store = intake.store
+    path = path.resolve()
+    if not _nameable(path):
+        intake.skipped.append(_unnameable(path))
+        return
+    with store.write(intake.operation):
+        source = sources.for_path(store, path, intake.options, intake.scope)
+    if path.is_dir():
+        sync_folder(intake, source, path)
+    else:
+        _read_file(intake, source, path, store.sources.files(source.name), force=True)
+    with store.write():
+        store.sources.mark_synced(source.name, intake.operation.at)
+
+
+def ref_of(source: Source, path: Path) -> str:
+    place = Path(source.place or "")
+    return path.relative_to(place).as_posix() if source.kind == "folder" else path.name
+
+
+def _nameable(path: Path) -> bool:
+    return str(path) == str(path).encode(errors="replace").decode()
+
+
+def _unnameable(path: Path) -> Skipped:
+    shown = str(path).encode(errors="replace").decode()
+    return Skipped(shown, "its name is not valid Unicode; rename it")
+
+
+def survey(source: Source, folder: Path) -> tuple[dict[str, Path], list[Skipped]]:
+    """The folder's readable files by ref, and what could not be listed."""
+    found = list(readers.walk(folder)) if folder.is_dir() else []
+    paths = [entry for entry in found if isinstance(entry, Path)]
+    problems = [entry for entry in found if isinstance(entry, Skipped)]
+    problems += (_unnameable(path) for path in paths if not _nameable(path))
+    return {ref_of(source, path): path for path in paths if _nameable(path)}, problems
+
+
+def sync_folder(intake: Intake, source: Source, folder: Path) -> None:
+    store, root = intake.store, Path(source.place or "")
+    present, problems = survey(source, folder)
+    intake.skipped += problems
+    known = store.sources.files(source.name)
+    unreachable = [Path(problem.source) for problem in problems]
+    missing = {
+        ref: digest
+        for ref, digest in known.items()
+        if ref not in present and folder in (root / ref).parents
+        if not any((root / ref).is_relative_to(place) for place in unreachable)
+    }
+    if not present:
+        state = "has no readable notes" if folder.is_dir() else "is not there"
+        kept = "; its notes are kept as they were" if missing else ""
+        intake.skipped.append(Skipped(str(folder), f"the folder {state}{kept}"))
+        return
+    for done, (ref, path) in enumerate(present.items()):
+        intake.reporter.progress("Reading", done, len(present))
+        if ref not in known and missing:
+            _follow_move(intake, source, path, missing)
+        _read_file(intake, source, path, known, force=intake.options.restore)
+    with store.write(intake.operation):
+        for ref in missing:
+            _archive(intake, store.sources.notes_of_file(source.name, ref))
+            store.sources.remove_file(source.name, ref)
+
+
+def _follow_move(intake: Intake, source: Source, path: Path, missing: dict[str, str]) -> None:
+    """A new file is a missing one if it has its bytes or, failing that, alone has its name."""
+    store, ref = intake.store, ref_of(source, path)
+    try:
+        digest = sources.file_digest(path)
+    except OSError:
+        return
+    namesakes = [old for old in missing if Path(old).name == path.name]
+    same = [old for old in (*namesakes, *missing) if missing[old] == digest]
+    old_ref = next(iter(same or (namesakes if len(namesakes) == 1 else [])), None)
+    if not old_ref or store.sources.notes_of_file(source.name, ref):
+        return
+    with store.write(intake.operation):
+        moved = store.nodes.many(store.sources.notes_of_file(source.name, old_ref))
+        for note in moved.values():
+            change.update(
+                store, note, intake.operation.time, ref=ref + (note.ref or "")[len(old_ref) :]
+            )
+            intake.moved.add(note.id)
+        store.sources.remove_file(source.name, old_ref)
+    del missing[old_ref]
+
+
+def _archive(intake: Intake, ids: list[str]) -> None:
+    for note in intake.store.nodes.many(ids).values():
+        if note.status != "archived":
+            change.update(intake.store, note, intake.operation.time, status="archived")
+            intake.count("archived", note)
+
+
+def _read_file(
+    intake: Intake, source: Source, path: Path, known: Mapping[str, str], *, force: bool
+) -> None:
+    store, ref = intake.store, ref_of(source, path)
+    try:
+        before = path.stat()
+        digest = sources.file_digest(path) if before.st_size <= readers.MAX_FILE_BYTES else ""
+        if digest and known.get(ref) == digest and not force and not intake.options.tags:
+            for note in store.nodes.many(store.sources.notes_of_file(source.name, ref)).values():
+                intake.count("unchanged", note)
+            return
+        skipped_before = len(intake.skipped)
+
+        def finish() -> None:
+            # A file that grew while it was read, or had a bad line, is read again next time.
+            after = path.stat()
+            steady = (after.st_mtime_ns, after.st_size) == (before.st_mtime_ns, before.st_size)
+            clean = all(skip.reason == FORGOTTEN for skip in intake.skipped[skipped_before:])
+            # Even the name of a forgotten file is not kept.
+            if Skipped(ref, FORGOTTEN) not in intake.skipped[skipped_before:]:
+                store.sources.put_file(source.name, ref, digest if steady and clean else "")
+
+        intake.take(_items(intake, source, path, before.st_mtime), source, finish=finish)
+    except OSError as error:
+        intake.skipped.append(Skipped(str(path), f"it cannot be read: {error.strerror}"))
+
+
+def _items(intake: Intake, source: Source, path: Path, modified: float) -> Iterator[Item]:
+    ref, options = ref_of(source, path), intake.options
+    format_ = options.format or readers.format_of(path)
+    is_document = format_ is None or readers.is_document(format_)
+    with path.open("rb") as stream:
+        for item in readers.read(stream, str(path), format_):
+            if isinstance(item, Record) and is_document and not item.ref:
+                old = intake.store.nodes.by_ref(source.name, ref, item.scope or source.scope)
+                at = options.at or item.at
+                if not at and not (old and old.text == item.text):
+                    at = local_time(modified)
+                yield replace(item, ref=ref, at=at, title=options.title or item.title)
+            elif isinstance(item, Record | EpisodeRecord) and item.ref and source.kind == "folder":
+                yield replace(item, ref=f"{ref}#{item.ref}")
+            else:
+                yield item

@@ -1,0 +1,77 @@
+"""The work that follows a commit: vectors, then edges. What cannot be done stays pending."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from brain_cli.core.ingest import embedding, links, similar
+from brain_cli.core.ingest.mentions import Mentions
+from brain_cli.encoders.models import Models
+from brain_cli.errors import EncoderError
+from brain_cli.model import Memory, Reporter, batches
+from brain_cli.store.store import Store
+
+_BATCH = 32
+
+
+class Indexer:
+    def __init__(self, store: Store, models: Models, reporter: Reporter) -> None:
+        self._store = store
+        self._models = models
+        self._reporter = reporter
+
+    def index_or_warn(self, ids: Iterable[str]) -> None:
+        try:
+            self.index(self._store.pending.among("index", dict.fromkeys(ids)))
+        except EncoderError as error:
+            self._reporter.warn(
+                f"{error}. Your words are saved and found by keyword; `brain sleep` tries again."
+            )
+
+    def index(self, ids: Sequence[str]) -> None:
+        if not ids:
+            return
+        store, progress = self._store, self._reporter.progress
+        try:
+            passages = [id_ for own in store.keywords.passage_ids(ids).values() for id_ in own]
+            embedding.embed_missing(
+                store, embedding.current(store, self._models), passages, progress
+            )
+        except EncoderError as error:
+            self._link(ids, None)
+            with store.write():
+                store.pending.put_off("index", ids, str(error), blame=False)
+            raise
+        # Looked up again, because the first vector opens the space.
+        vectors = embedding.current(store, self._models)
+        self._link(ids, vectors)
+        embedding.embed_questions(store, vectors)
+
+    def _link(self, ids: Sequence[str], vectors: embedding.Embedding | None) -> None:
+        store = self._store
+        mentions = Mentions(store)
+        near = similar.Neighbours(store, vectors, len(ids)) if vectors else None
+        for number, batch in enumerate(batches(ids, _BATCH)):
+            self._reporter.progress("Linking", number * _BATCH, len(ids))
+            linked = {edge.src for edge in store.edges.leaving(batch, ["similar"])}
+            notes = [
+                m
+                for m in store.nodes.many(batch).values()
+                if _takes_links(m) and m.id not in linked
+            ]
+            neighbours = [near.of(note) for note in notes] if near else []
+            with store.write():
+                # Read again under the lock, in case a note was erased or edited meanwhile.
+                for note in filter(_takes_links, store.nodes.many(batch).values()):
+                    store.names.drop(note.id)
+                    links.link_thread(store, note)
+                    links.link_files(store, note)
+                    mentions.link(note)
+                for note, edges in zip(notes, neighbours, strict=False):
+                    similar.replace(store, note.id, edges)
+                if vectors:
+                    store.pending.finish("index", batch)
+
+
+def _takes_links(memory: Memory) -> bool:
+    return memory.origin != "derived" and memory.kind != "episode"

@@ -1,0 +1,1 @@
+"""Episodes, the verdicts on them, and the user's profile."""

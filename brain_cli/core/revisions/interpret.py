@@ -1,0 +1,162 @@
+"""Works out what a correction is about."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from brain_cli.core.revisions import substitute
+from brain_cli.core.revisions.resolve import Resolved
+from brain_cli.language import corrections, cues, names, statements, swaps, terms, values
+from brain_cli.model import SAID_KINDS, Episode, Range
+from brain_cli.results import CorrectionEffect
+
+_SURE_ANSWER = 0.8
+_SAME_SHAPE = 1.5
+_TERSE_TERMS = 4
+_CHARS_READ = 50_000
+_ATTRIBUTES = frozenset(terms.key_terms("name number code price answer date time right one"))
+
+
+class Quoted(NamedTuple):
+    """Words that the answer took from a memory, in that memory's current reading."""
+
+    source: Resolved
+    place: Range
+    value: Range | None = None
+    history: str = ""
+    """What led up to the source: the notes that it replaced, and their questions."""
+
+
+class Meaning(NamedTuple):
+    effect: CorrectionEffect
+    source: Resolved | None = None
+    place: Range | None = None
+    """In the source's reading."""
+    replacement: Range | None = None
+    """In the correction."""
+
+
+def interpret(
+    text: str,
+    episode: Episode | None,
+    quoted: Sequence[Quoted],
+    value: Range | None,
+    is_known: Callable[[str], bool],
+) -> Meaning:
+    """`value` is the reader's mark in the correction. `is_known` says if any note has a term."""
+    if not quoted:
+        return Meaning("answers")
+    question, first = episode.question if episode else "", quoted[0]
+    if corrections.adds(text):
+        return Meaning("adds", first.source, first.place)
+    if episode and _denies_the_subject(text, question, first):
+        return Meaning("rejects", first.source)
+    if episode and _has_another_subject(text, f"{question} {_about(first)}", is_known):
+        return Meaning("unrelated")
+    if not (quoted := [q for q in quoted if not episode or _is_about(text, episode, q, first)]):
+        return Meaning("answers", first.source)
+    if first.source.memory.kind not in SAID_KINDS:
+        return Meaning("replaces", first.source, Range(0, len(first.source.reading.text)))
+    if not (chosen := _statement(text, question, quoted)):
+        return Meaning("ambiguous", first.source)
+    source = chosen.source
+    marked = substitute.Swap(chosen.value, value) if chosen.value and value else None
+    swap = substitute.choose(text, question, source.reading.text, chosen.place, marked)
+    return Meaning("replaces", source, *swap) if swap else Meaning("ambiguous", source)
+
+
+def _about(quoted: Quoted) -> str:
+    memory = quoted.source.memory
+    labels = (memory.title, memory.speaker, *memory.tags, memory.question, quoted.history)
+    return " . ".join(filter(None, [*labels, quoted.source.reading.text[:_CHARS_READ]]))
+
+
+def _denies_the_subject(text: str, question: str, quoted: Quoted) -> bool:
+    """ "That's ledger, not billing" says that the answer was about something else, and no more."""
+    has = set(terms.index_terms(_about(quoted)))
+    answered = set(terms.index_terms(quoted.place.of(quoted.source.reading.text)))
+    denied = corrections.denied(text) & set(terms.key_terms(question))
+    return (
+        bool(denied)
+        and (corrections.substance(text) <= has or not denied & answered)
+        and not (set(values.find(text)) - set(values.find(_about(quoted))))
+    )
+
+
+def _has_another_subject(text: str, exchange: str, is_known: Callable[[str], bool]) -> bool:
+    """ "Retro moved to Thursday", said after an answer about standup."""
+    subject = corrections.subject(text) - _ATTRIBUTES
+    unrelated = not set(terms.key_terms(text)) & set(terms.key_terms(exchange))
+    return (
+        bool(subject) and unrelated and not cues.refers_back(text) and all(map(is_known, subject))
+    )
+
+
+def _is_about(text: str, episode: Episode, quoted: Quoted, first: Quoted) -> bool:
+    """Did the source answer this question wrongly, or was it the wrong source?"""
+    about, words = (
+        f"{_about(first)} . {_about(quoted)}",
+        quoted.place.of(quoted.source.reading.text),
+    )
+    has = set(terms.index_terms(about))
+    asked, said = set(terms.key_terms(episode.question)), corrections.substance(text)
+    if corrections.denied(text) & set(terms.index_terms(words)) - asked:
+        return True
+    named = names.name_terms(episode.question) | (asked & names.name_terms(text))
+    if named and terms.share(named, has) < 0.75:
+        return False
+    if "before" in swaps.swapped(episode.question, asked - has, words):
+        return False
+    # To say that it has changed, or to mend a digit, is to agree on what it was about.
+    agrees = cues.announces_change(text) or substitute.slip(text, words)
+    if quoted.value and (agrees or (episode.confidence or 0) >= _SURE_ANSWER):
+        return True
+    restated = asked & said
+    if restated - has and len(restated & has) <= len(restated - has) and not named:
+        return False
+    ours, theirs = ({v.shape for v in values.with_names(t[:2_000])} for t in (text, words))
+    if quoted.source.memory.kind == "correction" and len(said) <= _TERSE_TERMS and ours & theirs:
+        return True
+    covered = terms.share(asked, has | values.supplied(asked, words))
+    sure = (episode.confidence or 0) >= _SURE_ANSWER or bool(ours & theirs - {"name"})
+    return covered > 0.5 or (covered >= 0.3 and sure)
+
+
+def _statement(text: str, question: str, quoted: Sequence[Quoted]) -> Quoted | None:
+    """The one statement that fits the correction best. None if two fit it equally."""
+    found = [
+        option._replace(
+            place=statement.place,
+            value=option.value if option.value and statement.place.overlaps(option.value) else None,
+        )
+        for option in quoted
+        for statement in statements.overlapping(option.source.reading.text, option.place)
+    ]
+    for option in quoted:
+        note = option.source.reading.text
+        if (slip := substitute.slip(text, note)) and option.place.covers(slip):
+            return option._replace(place=statements.around(note, slip), value=slip)
+    if code := next((q for q in quoted if "```" in q.place.of(q.source.reading.text)), None):
+        return code
+    fits = [_fit(text, question, option.place.of(option.source.reading.text)) for option in found]
+    best = [option for option, fit in zip(found, fits, strict=True) if fit == max(fits)]
+    if len(best) > 1 and values.shapes(text) & values.shapes(_words(best[0])):
+        return None
+    marked = (
+        o for o, fit in zip(found, fits, strict=True) if o.value and fit > max(fits) - _SAME_SHAPE
+    )
+    return next(marked, best[0] if len(best) == 1 else None)
+
+
+def _words(quoted: Quoted) -> str:
+    return quoted.place.of(quoted.source.reading.text)
+
+
+def _fit(text: str, question: str, line: str) -> float:
+    """The question's words count least: a later sentence shares the subject without saying it."""
+    has, asked = set(terms.key_terms(line)), set(terms.key_terms(question))
+    has |= values.supplied(asked, line)
+    named = (corrections.substance(text) | corrections.denied(text)) - asked
+    same_shape = bool(values.shapes(text) & values.shapes(line))
+    return 2 * len(has & named) + _SAME_SHAPE * same_shape + len(has & asked)

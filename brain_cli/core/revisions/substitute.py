@@ -1,0 +1,157 @@
+"""Finds the words of a statement that a correction replaces, and the words that replace them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from brain_cli.language import corrections, names, statements, terms, values
+from brain_cli.model import Range
+
+_WORD = re.compile(r"[^\s(\"“]*[\w%+#](?=[^\w\s]*(?:\s|$))")
+_BEFORE_A_VALUE = re.compile(
+    r"(?:\b(?:is|are|was|were)|[:=]|\s[-–—])\s+(?:(?:an?|the|on|at|in)\s+)?$"
+)
+_LONGEST_VALUE_TERMS = 6
+_LONGEST_BARE_VALUE = 4
+_A_SLIP = 0.7
+
+
+class Swap(NamedTuple):
+    old: Range
+    new: Range | None
+    """None if the statement is left out, and the correction is read by itself."""
+
+
+def choose(
+    correction: str, question: str, text: str, place: Range, marked: Swap | None
+) -> Swap | None:
+    """`marked` has the values that the reader saw. None if it could mean several facts."""
+    asked, held = set(terms.key_terms(question)), set(terms.key_terms(place.of(text)))
+    asserted, said = corrections.assertion(correction), corrections.substance(correction)
+    runs = corrections.new_words(correction, held | asked)
+    figures = {term for value in values.find(correction) for term in terms.key_terms(value.text)}
+    restated = said & (held | asked) - figures
+    is_sentence = len(said) > 1 and len(restated) >= max(1, len(held & asked) / 2)
+    swap = _by_shape(correction, text, place, asked, marked)
+    is_bare = len(runs) == 1 and len(said - restated) <= _LONGEST_BARE_VALUE
+    if not swap and is_bare and (not marked or runs[0] == corrections.bare_value(correction)):
+        swap = _by_words(correction, runs[0], text, place, asked, marked and marked.old)
+    swap = swap or marked
+    if swap and swap.new:
+        subject = held - set(terms.key_terms(swap.old.of(text)))
+        more = said - restated - set(terms.key_terms(swap.new.of(correction)))
+        # The user's own sentence is better, if it says no less than the note did.
+        loses_nothing = subject <= said or (len(more) > 1 and len(subject - asked - said) < 2)
+        if not (is_sentence and loses_nothing):
+            return swap
+    if is_sentence and place.of(text).strip() == text.strip():
+        return Swap(place, asserted)
+    if is_sentence:
+        return Swap(_without_full_stop(text, place), _without_full_stop(correction, asserted))
+    says_one_thing = (
+        len(values.places(text, place)) < 2 and len(held - asked) <= _LONGEST_VALUE_TERMS
+    )
+    return Swap(place, None) if says_one_thing else None
+
+
+def slip(correction: str, text: str) -> Range | None:
+    """The one value of the text that differs from the correction's by a character or two."""
+    given = [value.text for value in values.find(correction) if len(value.text) > 3]
+    alike = [
+        place
+        for _, place in values.places(text, Range(0, len(text)))
+        if any(_A_SLIP <= SequenceMatcher(None, new, place.of(text)).ratio() < 1 for new in given)
+    ]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _without_full_stop(text: str, place: Range) -> Range:
+    """Among other statements, the note's own punctuation stays."""
+    return Range(place.start, place.start + len(place.of(text).rstrip(".!")))
+
+
+def _by_shape(
+    correction: str, text: str, place: Range, asked: set[str], marked: Swap | None
+) -> Swap | None:
+    """A day for a day, a sum for a sum. "14 January" is two values side by side."""
+    given, held = (
+        values.places(correction, corrections.assertion(correction)),
+        values.places(text, place),
+    )
+    both = {where.of(correction) for _, where in given} & {where.of(text) for _, where in held}
+    new = [(shape, where) for shape, where in given if where.of(correction) not in both]
+    if marked and marked.new:
+        new = [(shape, where) for shape, where in new if where.overlaps(marked.new)] or new
+    if not new:
+        return None
+    denied = corrections.denied(correction)
+    old = [
+        (shape, where)
+        for shape, where in held
+        if where.of(text) not in both and not asked.issuperset(terms.key_terms(where.of(text)))
+    ]
+    runs = (old[start : start + len(new)] for start in range(len(old)))
+    options = [
+        statements.extent([where for _, where in run])
+        for run in runs
+        if sorted(shape for shape, _ in run) == sorted(shape for shape, _ in new)
+    ]
+    value = statements.extent([where for _, where in new])
+
+    def fit(option: Range) -> tuple[bool, bool, float, bool]:
+        beside = terms.key_terms(text[max(option.start - 40, 0) : option.start])[-1:]
+        alike = SequenceMatcher(None, option.of(text), value.of(correction)).ratio()
+        return (
+            bool(denied.intersection(terms.key_terms(option.of(text)))),
+            bool(marked and marked.old.overlaps(option)),
+            alike if alike >= _A_SLIP else 0.0,
+            not asked.isdisjoint(beside),
+        )
+
+    fits = [fit(option) for option in options]
+    if not fits or fits.count(max(fits)) > 1 or (marked and not any(max(fits))):
+        return None
+    return Swap(options[fits.index(max(fits))], value)
+
+
+def _by_words(
+    correction: str, new: Range, text: str, place: Range, asked: set[str], value: Range | None
+) -> Swap | None:
+    """The old value is among the statement's words that neither question nor correction has."""
+    said, denied = corrections.substance(correction), corrections.denied(correction)
+    runs = _runs(text, place, asked | said - denied)
+    is_name = bool(names.name_terms(f"and {new.of(correction)}"))
+    anchor = terms.words(correction[corrections.assertion(correction).start : new.start])[-1:]
+    tests: list[Callable[[Range], object]] = [
+        lambda run: denied.intersection(terms.key_terms(run.of(text))),
+        lambda run: anchor and terms.words(text[place.start : run.start])[-1:] == anchor,
+        lambda run: bool(values.find(run.of(text))) == bool(values.find(new.of(correction))),
+        lambda run: is_name and run.start > place.start and names.name_terms(f"and {run.of(text)}"),
+        lambda run: _BEFORE_A_VALUE.search(text, place.start, run.start),
+    ]
+    if value and not denied:
+        return Swap(value, new)
+    for test in tests:
+        runs = list(filter(test, runs)) or runs
+    if len(runs) != 1 or len(terms.key_terms(runs[0].of(text))) > _LONGEST_VALUE_TERMS:
+        return None
+    return Swap(runs[0], new)
+
+
+def _runs(text: str, place: Range, known: set[str]) -> list[Range]:
+    """Each run of words with terms beyond the known ones. "Bank of England" is one run."""
+    runs: list[Range] = []
+    for word in _WORD.finditer(text, *place):
+        if set(terms.key_terms(word.group())) - known:
+            last = runs[-1] if runs else None
+            between = text[last.stop : word.start()] if last else ""
+            in_a_name = last and last.of(text).istitle() and word.group().istitle()
+            same_case = last and last.of(text)[0].isupper() == word.group()[0].isupper()
+            joins = (between == " " and same_case) or (
+                in_a_name and between in (" of ", " the ", ". ")
+            )
+            runs.append(Range(runs.pop().start if joins else word.start(), word.end()))
+    return runs

@@ -1,0 +1,65 @@
+"""Packs a text's statements into windows that are short enough for the reader."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from brain_cli.language import pieces, statements
+from brain_cli.model import Range
+
+WINDOW_TOKENS = 72
+_LEAD_CHARS = 70
+_CONTEXT_CHARS = 170
+
+
+class Window(NamedTuple):
+    lead: str
+    """What stands above it: the title, the heading, a lead-in, the column names."""
+    place: Range
+
+    def prefix(self, labels: str) -> str:
+        above = " / ".join(filter(None, (labels[:_LEAD_CHARS], self.lead)))
+        return f"{above}: " if above else ""
+
+
+@lru_cache(maxsize=256)
+def split(text: str) -> tuple[Window, ...]:
+    """A window holds whole sentences, and does not run on under another heading."""
+    if pieces.count_tokens(text[: WINDOW_TOKENS * 20]) <= WINDOW_TOKENS:
+        return (Window("", Range(0, len(text))),)
+    found: list[Window] = []
+    size, heading = 0, None
+    for statement in statements.split(text):
+        sentence = statement.sentence
+        if found and found[-1].place.stop >= sentence.stop:
+            continue
+        tokens = pieces.count_tokens(sentence.of(text))
+        own = next((p for p in statement.lead if text.startswith("#", p.start)), None)
+        if found and size + tokens <= WINDOW_TOKENS and (own == heading or size < 24):
+            found[-1] = found[-1]._replace(place=Range(found[-1].place.start, sentence.stop))
+            size += tokens
+        else:
+            found.append(Window(_lead(text, statement), sentence))
+            size = tokens
+        heading = own
+    return tuple(found)
+
+
+def _lead(text: str, statement: statements.Statement) -> str:
+    """The first line says what a note is about, whether or not it is marked as a heading."""
+    first = Range(0, len(text.partition("\n")[0].partition(". ")[0]))
+    places = [first] * (first.stop <= statement.sentence.start) + list(statement.lead[-2:])
+    lines = (place.of(text).strip("#*: \n")[:_LEAD_CHARS] for place in places)
+    return " / ".join(dict.fromkeys(filter(None, lines)))
+
+
+def context(text: str, value: Range) -> str:
+    """The sentence around a value, with its lead: what a later note would have to change."""
+    if len(text) <= _CONTEXT_CHARS or not (inside := statements.overlapping(text, value)):
+        return text[:_CONTEXT_CHARS]
+    sentence = statements.extent([statement.sentence for statement in inside])
+    start = max(sentence.start, value.start - _CONTEXT_CHARS // 2)
+    words = text[start : min(sentence.stop, start + _CONTEXT_CHARS)]
+    lead = _lead(text, inside[0])[:_LEAD_CHARS]
+    return f"{lead}: {words}" if lead else words

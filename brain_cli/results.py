@@ -1,0 +1,319 @@
+"""What `Brain` returns, and the JSON form of each."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from brain_cli.model import Edge, Episode, Memory, Operation, Skipped, Version
+
+if TYPE_CHECKING:
+    from brain_cli.llm.protocol import Usage
+
+Document = dict[str, Any]
+CorrectionEffect = Literal["replaces", "adds", "answers", "ambiguous", "rejects", "unrelated"]
+FORGOTTEN = "it was forgotten; `brain add --restore` brings it back"
+
+
+def memory_document(memory: Memory) -> Document:
+    return {
+        "id": memory.id,
+        "kind": memory.kind,
+        "text": memory.text,
+        "current_text": memory.reading,
+        "title": memory.title,
+        "at": memory.at.isoformat(timespec="seconds"),
+        "tags": list(memory.tags),
+        "ref": memory.ref,
+        "source": memory.source,
+        "scope": memory.scope,
+        "origin": memory.origin,
+        "status": memory.status,
+        "superseded_by": memory.superseded_by,
+        "question": memory.question,
+        "speaker": memory.speaker,
+    }
+
+
+@dataclass(frozen=True, slots=True)
+class Why:
+    signals: dict[str, float]
+    """What each signal added to the score."""
+    path: list[dict[str, str]]
+    reasons: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    memory: Memory
+    text: str
+    """The best passage, as it reads now."""
+    score: float
+    why: Why
+    replaces: tuple[str, ...] = ()
+    outdated_by: str | None = None
+    snippet: Callable[[], str] = str
+    """The sentence or two of the passage that bear most on the query."""
+
+    def document(self, *, why: bool = False) -> Document:
+        document = memory_document(self.memory) | {"text": self.text, "score": round(self.score, 4)}
+        del document["current_text"]
+        if why:
+            document["why"] = {n: getattr(self.why, n) for n in ("signals", "path", "reasons")}
+        return document
+
+
+class Value(NamedTuple):
+    """The exact words that answer."""
+
+    text: str
+    source: str
+
+
+class Earlier(NamedTuple):
+    """What the answer was before."""
+
+    text: str
+    source: str
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    episode: str
+    question: str
+    text: str | None
+    """None when memory has no answer."""
+    confidence: float
+    model: str | None
+    sources: list[Hit]
+    nearest: list[Hit]
+    beyond_memory: bool = False
+    """The model was allowed to add what it knows."""
+    values: Sequence[Value] = ()
+    earlier: Sequence[Earlier] = ()
+    maybe_changed_by: str | None = None
+    """A later source that may have changed the answer."""
+    unsure: bool = False
+    """There is no answer, but one of the nearest may be it."""
+
+    @property
+    def found(self) -> bool:
+        return self.text is not None
+
+    def document(self, *, why: bool = False) -> Document:
+        return {
+            "episode": self.episode,
+            "question": self.question,
+            "found": self.found,
+            "answer": self.text,
+            "confidence": round(self.confidence, 3),
+            "model": self.model,
+            "open": self.beyond_memory,
+            "values": [value._asdict() for value in self.values],
+            "earlier": [
+                {"text": text, "source": source, "at": at.isoformat(timespec="seconds")}
+                for text, source, at in self.earlier
+            ],
+            "maybe_changed_by": self.maybe_changed_by,
+            "sources": [hit.document(why=why) for hit in self.sources],
+            "nearest": [hit.document(why=why) for hit in self.nearest],
+        }
+
+
+class Entry(NamedTuple):
+    id: str
+    ref: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class AddReport:
+    operation: str
+    added: Sequence[Entry]
+    updated: Sequence[Entry]
+    unchanged: Sequence[Entry]
+    archived: Sequence[Entry]
+    skipped: Sequence[Skipped]
+    links: Sequence[Edge] = ()
+    """What the language model linked, if it was waited for."""
+
+    def changed_ids(self) -> list[str]:
+        return [entry.id for entry in (*self.added, *self.updated)]
+
+    def failures(self) -> list[Skipped]:
+        """What the user chose to forget is left out on purpose."""
+        return [skip for skip in self.skipped if skip.reason != FORGOTTEN]
+
+    def document(self) -> Document:
+        lists = ("added", "updated", "unchanged", "archived")
+        return {
+            "operation": self.operation,
+            **{name: [entry._asdict() for entry in getattr(self, name)] for name in lists},
+            "skipped": [asdict(skip) for skip in self.skipped],
+        }
+
+
+class Changed(NamedTuple):
+    operation: str | None
+    """None for what cannot be undone."""
+    changed: list[str]
+
+
+class Corrected(NamedTuple):
+    operation: str
+    correction: Memory
+    episode: str | None
+    effect: CorrectionEffect
+    target: Memory | None
+    """What it revises or, if it revises nothing, what had answered."""
+    words: str | None
+    """The target's words that it replaces or adds to."""
+
+    def document(self) -> Document:
+        target = self.target if self.effect == "replaces" else None
+        return {
+            "operation": self.operation,
+            "correction": memory_document(self.correction),
+            "episode": self.episode,
+            "superseded": [target.id] if target and target.superseded_by else [],
+            "effect": self.effect,
+        }
+
+
+class Undone(NamedTuple):
+    operation: str
+    changed: list[str]
+    target: Operation
+    first: Memory | None
+    """The first memory that it had touched."""
+
+
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    """What `forget` takes, and afterwards what it found left."""
+
+    chosen: Sequence[Memory]
+    undone: Sequence[str]
+    """Ids of notes that were undone, whose words are only in the journal."""
+    derived: Sequence[Memory]
+    versions: int
+    corrections: Sequence[str]
+    """Corrections of the chosen. They stay, being the user's own words."""
+    places: Sequence[str]
+    """The files and folders that the chosen came from."""
+    also_said: Sequence[str] = ()
+    """Other memories in which the user wrote the same words."""
+    traces_left: bool = False
+
+    @property
+    def ids(self) -> list[str]:
+        return [*(memory.id for memory in (*self.chosen, *self.derived)), *self.undone]
+
+
+class Link(NamedTuple):
+    edge: Edge
+    direction: str
+    other: Memory
+
+    @property
+    def weight(self) -> float:
+        return round(self.edge.weight * math.exp(self.edge.learned), 4)
+
+
+class Details(NamedTuple):
+    memory: Memory
+    links: list[Link]
+    history: list[Version]
+    episode: Episode | None
+
+    def document(self) -> Document:
+        document = memory_document(self.memory)
+        document["edges"] = [
+            {"type": link.edge.type, "direction": link.direction, "other": link.other.id,
+             "weight": link.weight, "reason": link.edge.reason, "span": link.edge.span}
+            for link in self.links
+        ]  # fmt: skip
+        document["history"] = [
+            {"text": v.text, "title": v.title, "until": v.until.isoformat(timespec="seconds")}
+            for v in self.history
+        ]
+        if episode := self.episode:
+            document |= {n: getattr(episode, n) for n in ("verdict", "confidence", "tools")}
+        return document
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    memories: Mapping[str, int]
+    edges: Mapping[str, int]
+    scopes: Sequence[str]
+    pending: int
+    pending_reasons: Mapping[str, int]
+    last_sleep: float | None
+    trend: Sequence[float]
+    """The self-check's score after each sleep that had one, oldest first."""
+
+
+class Trait(NamedTuple):
+    memory: Memory
+    strength: float
+    evidence: list[Memory]
+
+
+class Conflict(NamedTuple):
+    older: Memory
+    newer: Memory
+    reason: str | None
+
+
+class LogEntry(NamedTuple):
+    operation: Operation
+    memories: int
+    first: Memory | None
+
+
+class Finding(NamedTuple):
+    name: str
+    ok: bool
+    detail: str
+    fix: str | None = None
+
+
+class Check(NamedTuple):
+    questions: int = 0
+    before: float | None = None
+    after: float | None = None
+    kept: bool = True
+
+
+class PhaseReport(NamedTuple):
+    name: str
+    changed: int
+    seconds: float
+    error: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class SleepReport:
+    operation: str | None
+    """None for a dry run."""
+    phases: list[PhaseReport]
+    check: Check
+    usage: Usage
+    learned: list[str]
+    insights: list[Memory]
+
+    @property
+    def failed(self) -> bool:
+        return any(phase.error for phase in self.phases)
+
+    def document(self) -> Document:
+        return {
+            "operation": self.operation,
+            "phases": [phase._asdict() for phase in self.phases],
+            "check": self.check._asdict(),
+            "usage": asdict(self.usage),
+        }

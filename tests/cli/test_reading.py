@@ -1,0 +1,153 @@
+"""What `ask` does beyond finding a note, with the reader that ships."""
+
+from datetime import datetime, timedelta
+
+import pytest
+
+from brain_cli.errors import EncoderError
+
+BACKGROUND = (
+    "The boiler is serviced in March",
+    "gym locker 212",
+    "Oskar recommended the Thai place",
+)
+
+
+def add_in_order(brain, *texts):
+    records = [
+        {"text": text, "at": f"2025-{month:02}-10T09:00:00"}
+        for month, text in enumerate((*BACKGROUND, *texts), 1)
+    ]
+    return [entry["id"] for entry in brain.add_records(records)["added"][len(BACKGROUND) :]]
+
+
+def test_a_change_in_other_words_is_followed_and_the_old_value_is_history(brain):
+    old, new = add_in_order(
+        brain, "our vet is dr okoro", "switched vets from dr okoro to dr lindqvist"
+    )
+    reply = brain.ask("who is our vet?")
+    assert "lindqvist" in reply["answer"]
+    assert "okoro" not in reply["answer"]
+    assert reply["values"] == [{"text": "dr lindqvist", "source": new}]
+    assert [(was["text"], was["source"]) for was in reply["earlier"]] == [("dr okoro", old)]
+    assert 'was "dr okoro" (10 Apr 2025)' in brain("ask", "who is our vet?").out
+
+
+def test_a_one_off_changes_nothing(brain):
+    add_in_order(brain, "bins go out tuesday", "bins go out friday just this week, holiday")
+    assert brain.answer("what day do the bins go out") == "bins go out tuesday"
+
+
+def test_a_list_is_gathered_with_a_source_for_each_value(brain):
+    quotes = (
+        "fence quote from Harker: £900",
+        "Pell quoted £1,150 for the fence",
+        "third fence quote, Dunn, £780",
+    )
+    ids = add_in_order(brain, *quotes)
+    reply = brain.ask("what quotes did we get for the fence")
+    assert reply["answer"] == "\n".join(quotes)
+    assert [value["source"] for value in reply["values"]] == ids
+
+
+def test_the_last_of_a_series_comes_with_its_date_and_the_events_all_stay(brain):
+    ids = add_in_order(
+        brain,
+        "oil change at 41,000",
+        "had the oil changed, 47,200 miles",
+        "oil change done, 53,900",
+    )
+    assert brain.answer("when was the last oil change") == "oil change done, 53,900 (10 Jun 2025)"
+    assert {brain.show(id_)["status"] for id_ in ids} == {"current"}
+
+
+def test_two_notes_are_joined(brain):
+    who, number = add_in_order(brain, "our plumber is Osric", "Osric's number is 555-0142")
+    reply = brain.ask("what's the plumber's number")
+    assert reply["values"] == [{"text": "555-0142", "source": number}]
+    assert who in [source["id"] for source in reply["sources"]]
+
+
+@pytest.mark.parametrize(
+    ("note", "question"),
+    [
+        ("the Volvo's plate is KX19 TRD", "what's the Fiat's plate"),
+        ("my passport expires in June 2031", "what's my passport number"),
+    ],
+)
+def test_a_near_miss_is_refused(brain, note, question):
+    add_in_order(brain, note)
+    reply = brain.json("ask", question, status=3)
+    assert (reply["answer"], reply["values"], reply["sources"]) == (None, [], [])
+
+
+def test_short_of_sure_it_shows_the_closest_statement(brain, monkeypatch):
+    monkeypatch.setattr("brain_cli.core.answer.compose.ENOUGH", 1.0)
+    monkeypatch.setattr("brain_cli.core.answer.compose._SURELY_WAS", 1.0)
+    add_in_order(brain, "Spare key is in the shed. The ladder is in the loft.")
+    shown = brain("ask", "where is the ladder", status=3).out
+    assert shown.startswith("I'm not sure. The closest I have:\n  The ladder is in the loft.\n")
+
+
+def test_a_later_note_that_may_have_changed_it_is_the_next_source(brain, monkeypatch):
+    monkeypatch.setattr("brain_cli.core.answer.compose.WORTH_SHOWING", 0.0)
+    old, later = add_in_order(brain, "choir is on mondays", "choir might move to wednesdays")
+    reply = brain.ask("what day is choir")
+    assert [source["id"] for source in reply["sources"][:2]] == [old, later]
+    assert reply["maybe_changed_by"] == later
+    assert "may have changed it: choir might move" in brain("ask", "what day is choir").out
+
+
+def test_a_yes_or_no_question_quotes_what_settles_it(brain):
+    add_in_order(
+        brain,
+        "Called the landlord today. Pets are not allowed in the flat. Rent is due on the 1st.",
+    )
+    assert brain.answer("are pets allowed?") == "Pets are not allowed in the flat."
+
+
+def test_markup_is_shown_as_text(brain):
+    add_in_order(brain, "The **router** is in the [[Rooms/Attic|attic]]")
+    assert brain.answer("where is the router") == "The router is in the attic"
+
+
+def test_a_period_lists_its_notes_oldest_first(quick):
+    monday = datetime.now() - timedelta(days=datetime.now().weekday() + 7)
+    for days, text in ((2, "Painted the hall"), (0, "Fixed the gate"), (-9, "Sold the bike")):
+        quick.add(text, "--at", f"{monday + timedelta(days=days):%F}")
+    lines = quick.answer("what did I do last week?").splitlines()
+    assert [line.partition(": ")[2] for line in lines] == ["Fixed the gate", "Painted the hall"]
+
+
+def test_a_follow_up_with_its_own_subject_drops_the_last_one(brain):
+    add_in_order(brain, "The Apollo frontend is React")
+    brain.ask("what is the Apollo frontend?")
+    reply = brain.ask("when is the boiler serviced?", "-c")
+    assert reply["answer"] == "The boiler is serviced in March"
+    assert "Apollo" not in brain.show(reply["episode"])["question"]
+
+
+def test_an_insight_about_questions_is_never_an_answer(brain):
+    add_in_order(brain)
+    for _ in range(3):
+        brain.ask("where is the spare key?")
+    brain("sleep")
+    assert "Asked 3 times" in brain.show("insights")[0]["text"]
+    assert brain.answer("where is the spare key?") is None
+
+
+def test_notes_in_another_language_are_matched_by_their_words(brain):
+    brain.add("Der Ersatzschlüssel liegt unter dem blauen Blumentopf")
+    brain.add("Die Mülltonnen werden dienstags geleert")
+    assert "Blumentopf" in brain.answer("Wo liegt der Ersatzschlüssel?")
+
+
+def test_without_the_reader_it_answers_and_says_so(brain, monkeypatch):
+    def fail(_):
+        raise EncoderError("The reader does not load")
+
+    monkeypatch.setattr("brain_cli.encoders.cache.ModelCache.reader", fail)
+    add_in_order(brain)
+    result = brain("ask", "when is the boiler serviced?")
+    assert result.out.startswith("The boiler is serviced in March")
+    assert "less well" in result.err

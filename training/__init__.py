@@ -1,0 +1,1 @@
+"""Trains the reader, and fits the weights that choose among what it marks. See README.md."""
