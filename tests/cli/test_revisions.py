@@ -21,6 +21,12 @@ def correct(brain, question, words):
          "port: 2200", "what is the backup port", "backup port: 2222"),
         ("Lena is in room 12 and Omar is in room 14", "which room is Omar in", "15, not 14",
          "Omar is in room 15", "which room is Lena in", "Lena is in room 12"),
+        ("wifi password is tulip42, guest wifi password is daisy77", "guest wifi password",
+         "it's rose99 now", "guest wifi password is rose99", "what is the wifi password",
+         "wifi password is tulip42"),
+        ("Standup is at 9am daily. Retro is at 4pm on Fridays.", "when is retro",
+         "Retro is at 3pm on Thursdays", "Retro is at 3pm on Thursdays.", "when is standup",
+         "Standup is at 9am daily."),
         ("The cat eats salmon. The dog eats lamb.", "what does the dog eat", "nope, chicken",
          "The dog eats chicken.", "what does the cat eat", "The cat eats salmon."),
     ],
@@ -36,6 +42,12 @@ def test_a_terse_correction_replaces_one_value(
         assert brain.answer(neighbour) == its_answer
         brain("sleep")
     assert brain.show(id_)["text"] == note
+
+
+def test_a_sentence_does_not_take_away_values_that_it_does_not_give(brain):
+    id_ = brain.add("Flight to Lisbon leaves Friday 9:40 from gate B12, seat 14C")
+    correct(brain, "which seat on the Lisbon flight", "seat 22A, and gate is C3")
+    assert "Flight to Lisbon leaves Friday 9:40" in brain.show(id_)["current_text"]
 
 
 def test_every_view_reads_the_note_with_its_new_value(brain):

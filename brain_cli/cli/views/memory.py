@@ -81,8 +81,9 @@ def _leaf(cli: Invocation, lines: str, link: Link) -> None:
 
 
 def _under(cli: Invocation, lines: str, link: Link, root: str) -> None:
+    where = "in place of" if link.edge.type == "replaces" else "at"
     for remark in filter(
-        None, (link.edge.span and f'written as "{link.edge.span}"', link.edge.reason)
+        None, (link.edge.span and f'{where} "{link.edge.span}"', link.edge.reason)
     ):
         cli.out.say((lines + render.clip(remark, cli.out.width - len(lines)), "dim"))
     if link.other.kind == "entity":

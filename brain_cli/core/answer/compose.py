@@ -14,7 +14,7 @@ from brain_cli.core.recall.query import Query
 from brain_cli.language import cues, statements, terms, values
 from brain_cli.results import Earlier
 
-# Chosen by `python -m training.fit`, where a wrong answer costs three refusals.
+# Of the thresholds that `python -m training.fit` reports, this one gets the most answers right.
 ENOUGH = 0.4
 WORTH_SHOWING = 0.12
 _IN_A_LIST = 0.35
@@ -83,7 +83,7 @@ def _part(
     query: Query, evidence: Evidence, stale: Sequence[Earlier] = (), *, in_a_list: bool = False
 ) -> Part:
     """The widest place around the value that reads well and repeats no stale value."""
-    if plain := quoting.labelled(query, evidence):
+    if not (in_a_list or query.asks_when) and (plain := quoting.labelled(query, evidence)):
         return Part(evidence.hit, *plain)
     if not evidence.words:
         return Part(evidence.hit, quoting.trimmed(evidence.note, evidence.window))

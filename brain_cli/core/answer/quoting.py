@@ -56,7 +56,7 @@ def labelled(query: Query, evidence: Evidence) -> tuple[Range, Range] | None:
         label = statement.place.of(note).replace(figures[0].of(note), " ") if figures else ""
         if len(figures) == 1 and set(terms.key_terms(label)) == query.rarity.keys():
             found.append((statement.place, figures[0]))
-    return found[0] if len(found) == 1 and not found[0][0].covers(evidence.value) else None
+    return found[0] if len(found) == 1 else None
 
 
 def _singled_out(query: Query, note: str, sentence: Range, clause: Range) -> bool:

@@ -12,6 +12,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from brain_cli.core.answer import quoting
 from brain_cli.core.answer.read import Evidence
 from brain_cli.core.recall.query import Query
 from brain_cli.encoders.manifest import READER_FOLDER
@@ -21,7 +22,7 @@ WEIGHTS_FILE = READER_FOLDER / "weights.json"
 _TRUSTED_LESSON, _PLAUSIBLE, _VOUCHED_FOR = 0.6, 0.1, 0.95
 _LESSON_ODDS = 10
 _NEGLIGIBLE = 0.02
-_OUTSIDE_THE_PERIOD = _PASSING = 0.2
+_OUTSIDE_THE_PERIOD = _PASSING = _ANOTHER_NAME = 0.2
 
 
 class Weighed(NamedTuple):
@@ -92,12 +93,18 @@ def _by_plain_words(
 ) -> list[float]:
     """Where the words leave no doubt they count, since a reader this small misses such things."""
     pairs = list(zip(found, chances, strict=True))
+    promising = (e for e, p in pairs if p > _PLAUSIBLE or (e.alone and e.alone.leads_on > 0))
+    if all(query.names & _missing(query, evidence) for evidence in promising):
+        return [p * _ANOTHER_NAME for p in chances]
     has_match = any(p > _PLAUSIBLE and not _missing(query, evidence) for evidence, p in pairs)
     restated = {e.hit.outdated_by: p for e, p in reversed(pairs) if p > 0.5}
     earliest = min((evidence.at for evidence, p in pairs if p > 0.5), default=math.inf)
+    exact = {e.hit.id: own[0].of(e.note) for e in found if (own := quoting.labelled(query, e))}
     adjusted = []
     for evidence, p in pairs:
-        if has_match and _is_sibling(query, evidence):
+        # A correction must not answer for the fact beside the one that it corrected.
+        is_beside = exact.get(evidence.hit.resolved.read_in or "", "") not in evidence.note
+        if is_beside or (has_match and _is_sibling(query, evidence)):
             adjusted.append(0.0)
         elif evidence.at > earliest and cues.is_passing(evidence.sentence):
             adjusted.append(p * _PASSING)

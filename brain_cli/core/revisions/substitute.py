@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -40,6 +41,8 @@ def choose(
     if not swap and is_bare and (not marked or runs[0] == corrections.bare_value(correction)):
         swap = _by_words(correction, runs[0], text, place, asked, marked and marked.old)
     swap = swap or marked
+    if swap and swap.new and correction.endswith(" The ", 0, swap.new.start):  # Part of a name.
+        swap = Swap(swap.old, Range(swap.new.start - 4, swap.new.stop))
     if swap and swap.new:
         subject = held - set(terms.key_terms(swap.old.of(text)))
         more = said - restated - set(terms.key_terms(swap.new.of(correction)))
@@ -47,6 +50,8 @@ def choose(
         loses_nothing = subject <= said or (len(more) > 1 and len(subject - asked - said) < 2)
         if not (is_sentence and loses_nothing):
             return swap
+    if len(values.places(text, place)) > max(len(values.find(correction)), 1):
+        return None  # Replacing the statement would lose a value that the correction does not give.
     if is_sentence and place.of(text).strip() == text.strip():
         return Swap(place, asserted)
     if is_sentence:
@@ -83,7 +88,8 @@ def _by_shape(
     )
     both = {where.of(correction) for _, where in given} & {where.of(text) for _, where in held}
     new = [(shape, where) for shape, where in given if where.of(correction) not in both]
-    if marked and marked.new:
+    has_each = not Counter(shape for shape, _ in new) - Counter(shape for shape, _ in held)
+    if marked and marked.new and not has_each:
         new = [(shape, where) for shape, where in new if where.overlaps(marked.new)] or new
     if not new:
         return None
