@@ -66,7 +66,7 @@ def test_a_closed_pipe_ends_quietly(brain):
     done = subprocess.run(
         f"{PROGRAM} export | head -1", shell=True, env=brain.env, capture_output=True
     )
-    assert (done.stdout, done.stderr) == (b'{"brain_export": 1}\n', b"")
+    assert (done.stdout, done.stderr) == (b'{"brain_export": 2}\n', b"")
 
 
 def limited(brain, limit, size, command):
@@ -119,4 +119,4 @@ def test_kills_lose_no_acknowledged_write(brain):
 
 def test_a_crowd_shares_a_new_store(brain):
     assert stress.crowd(brain.env, writers=12, rounds=1) == 12
-    assert len(brain.sql("SELECT * FROM _sqlite_migrations")) == 1
+    assert len(brain.sql("SELECT * FROM _sqlite_migrations")) == 2
