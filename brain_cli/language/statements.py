@@ -61,12 +61,6 @@ def extent(places: Sequence[Range]) -> Range:
     return Range(min(place.start for place in places), max(place.stop for place in places))
 
 
-def in_context(text: str, statement: Statement) -> str:
-    """The statement's words after its lead and the start of its sentence."""
-    own = Range(statement.sentence.start, statement.place.stop)
-    return "\n".join(place.of(text) for place in (*statement.lead, own))
-
-
 def with_separator(text: str, place: Range) -> Range:
     """What to cut so that the rest reads well: a clause with its comma, a line with its bullet."""
     inside = overlapping(text, place)
