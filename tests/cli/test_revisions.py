@@ -157,3 +157,10 @@ def test_a_preference_retires_only_one_about_the_same_thing(quick):
         "Keep commit messages short, be brief",
         "Give detailed answers",
     }
+
+
+@pytest.mark.parametrize("text", ["rent 1200, deposit 2450", "rent is 1200 with 2450 down"])
+def test_a_bare_figure_for_a_note_with_several_changes_none(quick, text):
+    note = quick.add(text)
+    assert "more than one" in quick("correct", "--memory", note, "1300", status=2).err
+    assert quick.show(note)["current_text"] == text

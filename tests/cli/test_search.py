@@ -124,3 +124,12 @@ def test_a_note_cannot_drive_the_terminal(quick, command):
     out = quick(command, "alarm code").out
     assert "\x1b" not in out
     assert "[red]code[/red]" in out
+
+
+def test_a_link_does_not_take_the_first_place_from_the_note_that_matches(quick):
+    filler = "\n\n".join(f"Part {n}. " + "More thoughts follow here. " * 40 for n in range(8))
+    quick.write("vault/Pinholes.md", f"A tiny aperture blurs, says [[Diffraction]].\n\n{filler}")
+    quick.write("vault/Diffraction.md", "Waves bend at an edge.")
+    quick("add", "vault")
+    refs = [hit["ref"] for hit in quick.hits("why does the picture blur when the hole is tiny")]
+    assert refs == ["Pinholes.md", "Diffraction.md"]

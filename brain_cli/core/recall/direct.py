@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Set
 
 from brain_cli.core.recall.query import Query
@@ -62,7 +61,9 @@ def _title(query: Query, memory: Memory) -> float:
     """How much of the question is this memory's title, if it names all of it."""
     phrases = map(names.title_phrase, filter(None, (memory.title, *memory.aliases)))
     named = (set(phrase.split()) for phrase in phrases if f" {phrase} " in query.phrase)
-    return math.sqrt(max(map(query.weight, named), default=0.0))
+    # One common word of a long question is often some note's title by chance.
+    shares = (query.weight(t) ** (0.5 if len(t) > 1 or t <= query.names else 2) for t in named)
+    return max(shares, default=0.0)
 
 
 def _date(query: Query, memory: Memory, text: str) -> float:

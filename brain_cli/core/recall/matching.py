@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 
-from brain_cli.core.recall import direct
+from brain_cli.core.recall import direct, periods
 from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.query import Query
 from brain_cli.language import values
@@ -72,11 +72,7 @@ class Matcher:
     def _from_period(self) -> list[int]:
         if not (period := self._query.period):
             return []
-        filters = self._within.filters
-        since = datetime.combine(period.first, time.min).astimezone()
-        until = datetime.combine(period.last + timedelta(2), time.min).astimezone()
-        since, until = max(since, filters.since or since), min(until, filters.until or until)
-        within = self._within._replace(filters=replace(filters, since=since, until=until))
+        within = periods.narrowed(self._within, period.first, period.last + timedelta(1))
         by_keyword = self._store.keywords.search(self._query.search_terms(), within, _PER_PERIOD)
         if nearest := self._nearest(within, _PER_PERIOD):
             return [*by_keyword, *nearest]
@@ -122,12 +118,15 @@ class Matcher:
         if matched:
             matched |= values.supplied(set(query.rarity), passage.text)
         nearby = {term for term, ids in holders.items() if not ids.isdisjoint(parts)}
+        own = [] if memory.thread else parts
+        rest = (id_ for id_ in own if id_ != passage.id and id_ in self._cosines)
         signals = {
-            "keywords": self._keywords(passage.id),
+            "keywords": max(map(self._keywords, [passage.id, *own])),
             "meaning": self._meaning(passage.id),
             "whole": query.weight(nearby | matched),
+            "throughout": max(map(self._meaning, rest), default=0.0),
             # A long note has more chances to match anything.
-            "length": 0.0 if memory.thread else math.log(max(len(parts), 1)) / 3,
+            "length": math.log(max(len(own), 1)) / 3,
             **direct.signals(query, memory, passage, matched),
         }
         relevance = None

@@ -63,11 +63,13 @@ def recall(store: Store, models: Models, request: Request, warn: Callable[[str],
     resolver = Resolver(store, reach.as_of)
 
     pool = ranked(matcher.extended(matcher.direct(), lessons.useful()), weighting)
-    pool = ranked(graph.with_neighbours(store, query, matcher, pool, weighting), weighting)
+    pool = ranked(graph.with_turns(store, matcher, pool, weighting), weighting)
     pool = ranked(lessons.applied(pool), weighting)
     if reranker:
         pool = ranked(reranked(reranker, query, pool), weighting)
         pool = ranked(lessons.applied(pool), weighting)
+    pool = ranked(graph.with_links(store, query, matcher, pool, weighting), weighting)
+    pool = ranked(lessons.applied(pool), weighting)
     considered = max(request.limit * 2, _FEWEST_RESOLVED)
     hits = current.standing(resolver, query, matcher, pool, considered, history=request.history)
     if not query.period:

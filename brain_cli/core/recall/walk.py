@@ -20,6 +20,7 @@ from brain_cli.store.store import Store
 
 _SEEDS, _THREAD_SEEDS = 8, 30
 _SHARPNESS = 0.7
+_NAMED_SEED = 1.5
 _MOST_EDGES = 30
 _NAMED_IN_QUESTION = 0.15
 # The chance of taking an edge, along it and against it, before its own weight.
@@ -66,6 +67,8 @@ def along_threads(store: Store, ranked: Sequence[Candidate]) -> Iterator[Arrival
 def across_links(store: Store, query: Query, ranked: Sequence[Candidate]) -> Iterator[Arrival]:
     for seed in ranked[:_SEEDS]:
         mass = math.exp(_SHARPNESS * (seed.score - ranked[0].score))
+        # A question may name two notes, and need what each of them leads to.
+        mass = max(mass, min(_NAMED_SEED * seed.signal("title"), 1.0))
         edges = store.edges.around(seed.id, tuple(_CHANCES), _MOST_EDGES)
         named = store.nodes.many(e.dst for e in edges if e.type == "mentions" and e.src == seed.id)
         said = f" {terms.phrase(seed.passage.text)} "

@@ -113,7 +113,7 @@ def _by_shape(
         return (
             bool(denied.intersection(terms.key_terms(option.of(text)))),
             bool(marked and marked.old.overlaps(option)),
-            alike if alike >= _A_SLIP else 0.0,
+            alike if alike >= _A_SLIP and asked else 0.0,
             not asked.isdisjoint(beside),
         )
 
