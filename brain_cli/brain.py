@@ -86,7 +86,7 @@ class Brain:
         self._settings, self._around, self._warn = settings, around, around.reporter.warn
         self._store = wiring.open_store(settings, around, create=create)
         self._models = wiring.models(settings, around)
-        self._llm = wiring.language_model(settings)
+        self._llm = wiring.language_model(settings, around.env)
         self._indexer = Indexer(self._store, self._models, around.reporter)
 
     def __enter__(self) -> Self:

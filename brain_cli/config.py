@@ -16,6 +16,10 @@ SECRET_SETTINGS = ("api_key",)
 _YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 
 
+class DefaultSize(int):
+    """A size that the user did not choose, so a better one may be used."""
+
+
 def _setting(default: Any, meaning: str, *, least: int = 0) -> Any:
     return field(default=default, metadata={"meaning": meaning, "least": least})
 
@@ -29,7 +33,9 @@ class Settings:
     api_base: str = _setting("", "The language model's endpoint")
     api_key: str = _setting("", "The language model's key")
     model_timeout: int = _setting(60, "Seconds to wait for the language model", least=1)
-    model_context: int = _setting(4096, "Tokens that the language model can take", least=2048)
+    model_context: int = _setting(
+        DefaultSize(4096), "Tokens that the language model can take", least=2048
+    )
     sleep_calls: int = _setting(200, "The most language model calls in one sleep")
     embedding_model: str = _setting(
         "intfloat/e5-small-v2", "A sentence-transformers model, by hub name or folder"

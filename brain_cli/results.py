@@ -81,6 +81,14 @@ class Earlier(NamedTuple):
     at: datetime
 
 
+class Sent(NamedTuple):
+    """What a language model was sent for one answer."""
+
+    host: str
+    text: str
+    usage: Usage
+
+
 @dataclass(frozen=True, slots=True)
 class Answer:
     episode: str
@@ -99,12 +107,16 @@ class Answer:
     """A later source that may have changed the answer."""
     unsure: bool = False
     """There is no answer, but one of the nearest may be it."""
+    unsupported: Sequence[str] = ()
+    """Names and figures in a model's answer that are in none of its sources."""
+    sent: Sent | None = None
 
     @property
     def found(self) -> bool:
         return self.text is not None
 
     def document(self, *, why: bool = False) -> Document:
+        sent = self.sent and self.sent._asdict() | {"usage": asdict(self.sent.usage)}
         return {
             "episode": self.episode,
             "question": self.question,
@@ -119,6 +131,8 @@ class Answer:
                 for text, source, at in self.earlier
             ],
             "maybe_changed_by": self.maybe_changed_by,
+            "unsupported": list(self.unsupported),
+            **({"sent": sent} if why else {}),
             "sources": [hit.document(why=why) for hit in self.sources],
             "nearest": [hit.document(why=why) for hit in self.nearest],
         }

@@ -41,12 +41,12 @@ def model_cache(settings: Settings, around: Surroundings) -> ModelCache:
     return ModelCache(settings.cache_dir, around.env, around.reporter.progress, around.loaded)
 
 
-def language_model(settings: Settings) -> LanguageModel | None:
+def language_model(settings: Settings, env: Mapping[str, str]) -> LanguageModel | None:
     if not settings.model:
         return None
     from brain_cli.llm.client import LiteLLM
 
-    return LiteLLM(settings)
+    return LiteLLM(settings, env)
 
 
 def models(settings: Settings, around: Surroundings) -> Models:

@@ -11,6 +11,7 @@ from tests.shell import ROOT, STAND_INS, Shell
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+_OF_THE_USER = ("_API_KEY", "_API_BASE", "_BASE_URL", "EDITOR", "VISUAL")
 _CRONTAB = """#!/bin/sh
 if [ "$1" = - ]; then cat > "$HOME/crontab"; exit; fi
 [ -e "$HOME/crontab" ] || { echo "no crontab for $USER" >&2; exit 1; }
@@ -25,7 +26,7 @@ def home(tmp_path_factory, monkeypatch):
     (home / "bin/crontab").write_text(_CRONTAB)
     (home / "bin/crontab").chmod(0o755)
     for name in list(os.environ):
-        if name.startswith(("BRAIN_", "XDG_")) or name.endswith(("_API_KEY", "EDITOR", "VISUAL")):
+        if name.startswith(("BRAIN_", "XDG_")) or name.endswith(_OF_THE_USER):
             monkeypatch.delenv(name)
     for name, value in {
         "HOME": home,

@@ -18,12 +18,27 @@ USUAL = {
 }
 TASKS = {prompting.load(name, 0).system: name for name in USUAL if name != "other"}
 HANG = object()
+_COMMON = {"id": "1", "created": 1, "model": "scripted"}
+_USAGE = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
 
 
 class Failure(NamedTuple):
     status: int
     message: str = "it failed"
     retry_after: str | None = None
+    details: tuple = ()
+
+
+class Ending(NamedTuple):
+    """A reply that does not end as it should. With no reason, the stream just stops."""
+
+    text: str
+    reason: str | None = "length"
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: dict
 
 
 class Request(NamedTuple):
@@ -31,6 +46,11 @@ class Request(NamedTuple):
     prompt: str
     body: dict
     headers: dict
+
+    def number(self, words):
+        """Of the memory that has these words, in the prompt or in a tool's result."""
+        shown = "\n".join(m.get("content") or "" for m in self.body["messages"][3:])
+        return next(line for line in shown.splitlines() if words in line).partition(" ")[0]
 
 
 class ScriptedModel(ThreadingHTTPServer):
@@ -43,6 +63,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.replies = dict(USUAL)
         self.requests = []
+        self.size = "8B"
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
@@ -69,7 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if "messages" not in body:
-            self._send(200, "{}")
+            self._send(200, json.dumps({"details": {"parameter_size": self.server.size}}))
             return
         task = TASKS.get(body["messages"][0]["content"], "other")
         request = Request(task, body["messages"][-1]["content"], body, dict(self.headers))
@@ -77,26 +98,35 @@ class _Handler(BaseHTTPRequestHandler):
         if reply is HANG:
             self.server.closing.wait(20)
         elif isinstance(reply, Failure):
-            error = json.dumps({"error": {"message": reply.message}})
+            error = json.dumps({"error": {"message": reply.message, "details": reply.details}})
             self._send(reply.status, error, retry_after=reply.retry_after)
+        elif isinstance(reply, Call):
+            function = {"name": reply.name, "arguments": json.dumps(reply.arguments)}
+            call = {"index": 0, "id": "c1", "type": "function", "function": function}
+            self._stream([{"role": "assistant", "tool_calls": [call]}], "tool_calls")
+        elif isinstance(reply, Ending):
+            self._say(*reply, body)
         else:
-            self._say(reply if isinstance(reply, str) else json.dumps(reply), body)
+            self._say(reply if isinstance(reply, str) else json.dumps(reply), "stop", body)
 
-    def _say(self, text, body):
+    def _say(self, text, reason, body):
         message = {"role": "assistant", "content": text}
-        usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
-        common = {"id": "1", "created": 1, "model": body["model"]}
         if self.path == "/api/chat":
-            self._send(200, json.dumps(common | {"message": message, "done": True}) + "\n")
+            done = {"message": message, "done": True, "done_reason": reason}
+            self._send(200, json.dumps(_COMMON | done) + "\n")
         elif body.get("stream"):
-            deltas = ({"content": text[at : at + 3]} for at in range(0, len(text), 3))
-            chunks = [{"choices": [{"index": 0, "delta": delta}]} for delta in deltas]
-            chunks.append({"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]})
-            events = [*(json.dumps(common | chunk) for chunk in chunks), "[DONE]"]
-            self._send(200, "".join(f"data: {e}\n\n" for e in events), "text/event-stream")
+            self._stream([{"content": text[at : at + 3]} for at in range(0, len(text), 3)], reason)
         else:
-            choice = {"index": 0, "message": message, "finish_reason": "stop"}
-            self._send(200, json.dumps(common | {"choices": [choice], "usage": usage}))
+            choice = {"index": 0, "message": message, "finish_reason": reason}
+            self._send(200, json.dumps(_COMMON | {"choices": [choice], "usage": _USAGE}))
+
+    def _stream(self, deltas, reason):
+        chunks = [{"choices": [{"index": 0, "delta": delta}]} for delta in deltas]
+        if reason:
+            chunks.append({"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]})
+            chunks.append({"choices": [], "usage": _USAGE})
+        events = [*(json.dumps(_COMMON | chunk) for chunk in chunks), *["[DONE]"] * bool(reason)]
+        self._send(200, "".join(f"data: {e}\n\n" for e in events), "text/event-stream")
 
     def _send(self, status, text, kind="application/json", retry_after=None):
         self.send_response(status)

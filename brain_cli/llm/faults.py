@@ -12,10 +12,29 @@ import tenacity
 
 from brain_cli.errors import BadReplyError, LanguageModelError
 from brain_cli.language import secrets
+from brain_cli.llm.destination import NO_KEY, Destination
 
 _ATTEMPTS = 3
-_LONGEST_WAIT = 30.0
+_LONGEST_WAIT = 60.0
 _UNREACHABLE = re.compile(r"refused|connection error|resolve|not known|name resolution", re.I)
+# Providers give these under all sorts of statuses, so their words decide.
+_NO_CREDIT = re.compile(
+    r"credit balance|insufficient[ _](?:quota|credit|balance|fund)|exceeded your current quota"
+    r"|out of credit|billing[ _](?:hard[ _]limit|not[ _]active)|usage limits|payment required",
+    re.I,
+)
+_NO_KEY = re.compile(
+    r"api.key client option must be set|missing \w*\s?(?:api.key|credentials)"
+    r"|unable to locate credentials|api.key (?:is )?(?:not set|required|missing)",
+    re.I,
+)
+_BAD_KEY = re.compile(
+    r"api.key.(?:not.valid|invalid|expired)|(?:invalid|incorrect).(?:x-)?api.key"
+    r"|security token .{0,30} (?:invalid|expired)",
+    re.I,
+)
+_NO_TOOLS = re.compile(r"\btools?\b.{0,40}(?:requires|support)|support.{0,20}\btool", re.I)
+_RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 _T = TypeVar("_T")
 
 
@@ -29,23 +48,27 @@ class BusyError(LanguageModelError):
         self.retry_after = retry_after
 
 
-def translate(error: Exception, model: str, key: str | None, timeout: int) -> LanguageModelError:
+def translate(error: Exception, model: str, to: Destination, timeout: int) -> LanguageModelError:
     kind, status = type(error).__name__, getattr(error, "status_code", None) or 0
-    detail = str(error).replace(key, "[key]") if key and key != "none" else str(error)
-    detail = " ".join(secrets.mask(detail).rpartition("Exception - ")[2].split())[:140]
+    said = str(error).replace(to.key, "[key]") if to.key not in (None, NO_KEY) else str(error)
+    detail = " ".join(secrets.mask(said).rpartition("Exception - ")[2].split())[:140]
     if kind == "ContextWindowExceededError":
         return BadReplyError(f"the text did not fit {model}; lower model_context")
     if kind == "Timeout" or "timed out" in detail.lower():
         return LanguageModelError(f"{model} gave no reply in {timeout} seconds (model_timeout)")
-    if status in (401, 403):
-        return LanguageModelError(f"{model} refused the key (HTTP {status}); check api_key")
-    if "Provider NOT provided" in str(error):
-        return LanguageModelError(f"{model} needs its provider, as in openai/{model}")
-    if status in (400, 422) and kind != "PaymentRequiredError":
+    if delay := _RETRY_DELAY.search(f"{said} {getattr(error, 'body', '')}"):
+        return BusyError(f"{model} asks for a wait of {delay[1]} seconds", float(delay[1]))
+    if status == 402 or _NO_CREDIT.search(said):
+        return LanguageModelError(f"{model} is out of credit; see your account at {to.host}")
+    if _NO_KEY.search(said):
+        return LanguageModelError(f"{model} has no key. Set {to.key_variable} or api_key")
+    if status in (401, 403) or _BAD_KEY.search(said):
+        return LanguageModelError(f"{model} refused the key; check api_key or {to.key_variable}")
+    if status in (400, 422) or _NO_TOOLS.search(said):
         # Its words may quote the note, and the reason is kept with the pending work.
         return RefusedError(f"{model} refused the request (HTTP {status})")
     if _UNREACHABLE.search(detail):
-        return LanguageModelError(f"{model} cannot be reached; check api_base and its server")
+        return LanguageModelError(f"{model} cannot be reached at {to.host}; check api_base")
     if status == 429 or status >= 500:
         return BusyError(f"{model} is failing (HTTP {status}): {detail}", _retry_after(error))
     return LanguageModelError(f"{model} failed: {detail}")

@@ -44,7 +44,7 @@ def preload(held: list[str]) -> Loaded:
         # Whatever fails here is loaded by the command that needs it, which can say why.
         with contextlib.suppress(Exception):
             if role == warm_process.LANGUAGE_MODEL:
-                importlib.import_module("brain_cli.llm.client").rehearse()
+                importlib.import_module("brain_cli.llm.library").rehearse()
             else:
                 loaded[cast(Role, role), Path(place)] = load(cast(Role, role), Path(place))
     rehearsal.rehearse(loaded)

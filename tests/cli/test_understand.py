@@ -130,7 +130,7 @@ def test_the_apollo_story(brain, model):
 
     model.replies |= {
         "links": verdict,
-        "answer": "Svelte, because the client found React slow [1].",
+        "answer": lambda r: f"Svelte, because the client found React slow {r.number('Svelte')}.",
     }
     *others, react, svelte = (
         brain.add(text, "--wait")
@@ -145,7 +145,7 @@ def test_the_apollo_story(brain, model):
     assert [brain.show(id_)["status"] for id_ in others] == ["current", "current"]
     question = "What is Apollo's frontend, and why did it change?"
     assert f"replaces {react[:6]}" in brain("ask", question).out
-    assert 'replaced by [1]) "We chose React' in model.prompts("answer")[0]
+    assert 'replaced by [4]) "We chose React' in model.prompts("answer")[0]
     assert "Svelte because the client found React slow" in brain.answer(question, "--no-llm")
 
 

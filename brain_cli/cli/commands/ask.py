@@ -13,7 +13,7 @@ from brain_cli.errors import NotFoundError, UsageError
 from brain_cli.model import Filters
 
 if TYPE_CHECKING:
-    from brain_cli.results import Answer, Hit
+    from brain_cli.results import Answer, Hit, Sent
 
 
 def ask(
@@ -46,8 +46,10 @@ def ask(
     brain, streamed, cli.keeps_warm = cli.brain(create=True), [], True
 
     def show(text: str) -> None:
-        streamed.append(text)
-        cli.out.stream(text)
+        # A script gets only a whole answer, since a reply may yet give way.
+        if cli.out.is_terminal:
+            streamed.append(text)
+            cli.out.stream(text)
 
     def answer_to(question: str) -> Answer:
         return brain.ask(
@@ -62,12 +64,20 @@ def ask(
     cli.status = 0 if answer.found else NotFoundError.exit_status
     cli.out.end_line()
     cli.out.document(answer.document(why=why))
-    if "".join(streamed).strip() != (answer.text or "").strip() and answer.text:
+    if answer.text and not "".join(streamed).endswith(answer.text):
         cli.out.say(*_highlighted(answer), wrap="\n" not in answer.text)
     if answer.found:
         _show_sources(cli, answer, why=why)
     else:
         _show_nearest(cli, answer, filters, why=why)
+    if why and answer.sent:
+        _show_sent(cli, answer.sent)
+
+
+def _show_sent(cli: Invocation, sent: Sent) -> None:
+    cli.out.say((f"{render.usage(sent.usage)}. Sent to {sent.host}:", "dim"))
+    for line in sent.text.splitlines():
+        cli.out.say((line, "dim"), indent=2)
 
 
 def _highlighted(answer: Answer) -> list[Part]:
@@ -79,8 +89,6 @@ def _highlighted(answer: Answer) -> list[Part]:
 def _show_sources(cli: Invocation, answer: Answer, *, why: bool) -> None:
     out = cli.out
     for number, hit in enumerate(answer.sources, 1):
-        if answer.model and number > 1 and f"[{number}]" not in (answer.text or "") and not why:
-            continue
         is_doubt = hit.memory.id == answer.maybe_changed_by
         line = render.citation(cli, hit, out.width - 6, with_words=number > 1 and not is_doubt)
         out.say((f"[{number}] ", "dim"), *line, indent=2)

@@ -6,7 +6,7 @@ from typing import Annotated
 from brain_cli import config as settings
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import argument
-from brain_cli.errors import UsageError
+from brain_cli.errors import LanguageModelError, UsageError
 
 _ACTIONS = ("get", "set", "unset")
 
@@ -52,6 +52,8 @@ def config(
         cli.out.warn(
             f"The file is changed, but {settings.variable(name)} overrides it in this shell."
         )
+    if name in ("model", "api_base"):
+        cli.out.hint(_destination(cli)[1])
     if name == "embedding_model":
         cli.out.hint("`brain sleep` embeds your notes with it. Search works meanwhile.")
 
@@ -74,6 +76,19 @@ def _describe(cli: Invocation, name: str) -> dict[str, object]:
     return {"value": shown, "origin": cli.configuration.origins[name]}
 
 
+def _destination(cli: Invocation) -> tuple[str | None, str]:
+    """The host that notes go to, and a sentence that says so."""
+    from brain_cli.llm import destination
+
+    if not cli.settings.model:
+        return None, "No language model is named, so notes go nowhere."
+    try:
+        host = destination.host(cli.settings, cli.session.env)
+    except LanguageModelError as error:
+        return None, f"{error}."
+    return host, f"Notes go to {host}."
+
+
 def _spelled(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
@@ -81,10 +96,12 @@ def _spelled(value: object) -> str:
 def _list(cli: Invocation) -> None:
     described = {name: _describe(cli, name) for name in settings.MEANINGS}
     file = cli.configuration.file
-    cli.out.document({"file": str(file), "settings": described})
+    host, sentence = _destination(cli)
+    cli.out.document({"file": str(file), "settings": described, "model_host": host})
     for name, entry in described.items():
         origin = (f"{entry['origin']:12}", "dim" if entry["origin"] == "default" else "cyan")
         cli.out.say(f"{name:20}", origin, _spelled(entry["value"]), wrap=False)
+    cli.out.say(sentence)
     cli.out.hint(f"The settings file is {file}")
     for name in settings.unknown_names(file):
         cli.out.warn(f"The file has {name}, which is not a setting.")

@@ -67,13 +67,11 @@ def _local_models(store: Store, models: Models) -> Iterator[Finding]:
 def _language_model(llm: LanguageModel | None) -> Finding:
     if not llm:
         return Finding("language model", True, "none named")
+    where = ""
     try:
-        llm.stream(Prompt("Reply with one word.", "Ready?", 5), lambda _: None)
+        where = f"notes go to {llm.host}"
+        llm.reply(Prompt("Reply with one word.", "Ready?", 100), lambda _: None)
     except LanguageModelError as error:
-        return Finding(
-            "language model",
-            False,
-            str(error),
-            "See model, api_base and api_key in `brain config`.",
-        )
-    return Finding("language model", True, llm.name)
+        fix = "See model, api_base and api_key in `brain config`."
+        return Finding("language model", False, "; ".join(filter(None, (where, str(error)))), fix)
+    return Finding("language model", True, f"{llm.name}; {where}")

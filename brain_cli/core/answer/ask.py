@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from brain_cli.core.answer import follow_up, local, read
 from brain_cli.core.answer.draft import Draft, distinct
@@ -12,14 +13,19 @@ from brain_cli.core.learning import episodes, profile
 from brain_cli.core.recall import explain
 from brain_cli.core.recall.candidate import Found
 from brain_cli.core.recall.pipeline import Recalled, Request, recall
+from brain_cli.core.recall.query import checked_question
 from brain_cli.encoders.models import Models
 from brain_cli.errors import LanguageModelError, UsageError
 from brain_cli.llm.protocol import LanguageModel
 from brain_cli.model import Episode, Operation, new_id
-from brain_cli.results import Answer
+from brain_cli.results import Answer, Sent
 from brain_cli.store.store import Store
 
+if TYPE_CHECKING:
+    from brain_cli.llm.answering import Question
+
 _MOST_NEAREST = 3
+_NEAR_IN_MEANING = 0.45
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +33,7 @@ class AskOptions:
     follows_up: bool = False
     open_book: bool = False
     on_text: Callable[[str], None] = lambda _: None
-    """Given the model's answer as it arrives."""
+    """Given the model's answer, a checked sentence at a time."""
 
 
 class Answerer:
@@ -54,14 +60,14 @@ class Answerer:
         hits = [hit for hit in recalled.hits if hit.id not in barred]
         reader = self._models.reader_or_warn(self._warn) if hits else None
         draft = local.answer(store, reader, recalled, request.reach, barred)
-        closest = distinct(part.focused() for part in draft.closest)
-        if draft.text or closest or options.open_book:
-            asked = replace(request, text=question)
-            relevant = hits if draft.text or closest else []
-            draft = (
-                self._by_model(operation, asked, recalled, draft, relevant, previous, options)
-                or draft
-            )
+        closest, sent = distinct(part.focused() for part in draft.closest), None
+        is_worth_asking = draft.text or closest or any(map(_is_relevant, hits))
+        if self._llm and (is_worth_asking or options.open_book):
+            asked = self._question(operation, question, request, previous, options)
+            used = replace(self._llm.usage)
+            draft = self._by_model(self._llm, asked, request, recalled, draft, barred, options)
+            if (used := self._llm.usage.since(used)).calls:
+                sent = Sent(self._llm.host, self._llm.last_sent, used)
         episode = self._record(operation, request, recalled, draft)
         nudge = follow_up.nudge(
             store, operation, recalled.query, last, follows_up=options.follows_up
@@ -76,44 +82,53 @@ class Answerer:
             nearest=[explain.as_hit(recalled, hit) for hit in nearest],
             beyond_memory=options.open_book and bool(draft.model),
             values=draft.values, earlier=draft.earlier, maybe_changed_by=draft.maybe_changed_by,
-            unsure=bool(closest) and not draft.text,
+            unsure=bool(closest) and not draft.text, unsupported=draft.unsupported, sent=sent,
         )  # fmt: skip
+
+    def _question(
+        self,
+        operation: Operation,
+        text: str,
+        request: Request,
+        previous: Episode | None,
+        options: AskOptions,
+    ) -> Question:
+        from brain_cli.core.answer.briefing import day
+        from brain_cli.llm.answering import Question
+
+        moment = request.reach.as_of or operation.at
+        traits = [t.reading for t in profile.traits(self._store, request.filters.scopes, moment)]
+        last = (previous.question, previous.answer or "") if previous else None
+        return Question(text, day(request.today), traits, last, options.open_book)
 
     def _by_model(
         self,
-        operation: Operation,
+        model: LanguageModel,
+        question: Question,
         request: Request,
         recalled: Recalled,
         by_reader: Draft,
-        hits: Sequence[Found],
-        previous: Episode | None,
+        barred: set[str],
         options: AskOptions,
-    ) -> Draft | None:
-        if not self._llm:
-            return None
-        from brain_cli.core.answer import briefing
-        from brain_cli.llm.answering import Briefing
+    ) -> Draft:
+        from brain_cli.core.answer.generate import generate
 
-        chosen = [*by_reader.sources, *(part.focused() for part in by_reader.closest)]
-        shown = briefing.choose(self._store, request, recalled, chosen, hits)
-        traits = profile.traits(
-            self._store, request.filters.scopes, request.reach.as_of or operation.at
-        )
-        notes = Briefing(
-            request.text,
-            briefing.day(request.today),
-            briefing.describe(shown),
-            [trait.reading for trait in traits],
-            (previous.question, previous.answer or "") if previous else None,
-            options.open_book,
-        )
+        def find(query: str) -> list[Found]:
+            again = replace(request, text=checked_question(query[:500].strip() or request.text))
+            hits = recall(self._store, self._models, again, self._warn).hits
+            return [hit for hit in hits if hit.id not in barred and _is_relevant(hit)]
+
         try:
-            return briefing.generate(
-                self._llm, notes, shown, recalled, by_reader, options.on_text, self._warn
-            )
+            draft = generate(
+                self._store, model, question, request, recalled, by_reader, barred, find,
+                options.on_text,
+            )  # fmt: skip
         except LanguageModelError as error:
             self._warn(f"{error}. Answering without it.")
-            return None
+            return by_reader
+        if draft.unsupported:
+            self._warn(f"Not in the answer's sources: {', '.join(draft.unsupported)}.")
+        return draft
 
     def _record(
         self,
@@ -151,3 +166,7 @@ class Answerer:
             if space and query.vector is not None:
                 store.episodes.put_vector(episode.id, space.id, query.vector)
         return episode.id
+
+
+def _is_relevant(hit: Found) -> bool:
+    return bool(hit.candidate.matched) or (hit.candidate.relevance or 0.0) >= _NEAR_IN_MEANING

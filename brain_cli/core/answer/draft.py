@@ -46,7 +46,10 @@ class Draft:
     maybe_changed_by: str | None = None
     closest: Sequence[Part] = ()
     """With no answer, the statements that might be one."""
+    read: Sequence[tuple[Part, float]] = ()
+    """All that the reader read, the likeliest first, with the chance that each is the answer."""
     model: str | None = None
+    unsupported: Sequence[str] = ()
 
 
 def of_parts(recalled: Recalled, parts: Sequence[Part], chance: float) -> Draft:
@@ -79,7 +82,7 @@ def of_parts(recalled: Recalled, parts: Sequence[Part], chance: float) -> Draft:
         distinct([*map(as_found, corrections), *(part.focused() for part in parts)]),
         [quote(part) for part in parts],
         [id_ for reading in readings for id_ in reading.memories],
-        list(_values(parts)),
+        list(values_of(parts)),
         sorted(earlier.values(), key=lambda one: one.at, reverse=True),
     )
 
@@ -121,7 +124,7 @@ def _worded(recalled: Recalled, part: Part) -> str:
     return words
 
 
-def _values(parts: Sequence[Part]) -> Iterator[Value]:
+def values_of(parts: Sequence[Part]) -> Iterator[Value]:
     for part in parts:
         if part.value:
             words = part.hit.resolved.reading.part(part.value)

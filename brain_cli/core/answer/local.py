@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, time
 
 from brain_cli.core.answer import compose, confidence, draft, read, weigh
 from brain_cli.core.answer.draft import Draft, Part
 from brain_cli.core.answer.excerpt import excerpt
-from brain_cli.core.recall.candidate import Found, as_found
+from brain_cli.core.recall import periods
+from brain_cli.core.recall.candidate import Found
 from brain_cli.core.recall.explain import label
 from brain_cli.core.recall.pipeline import Recalled
 from brain_cli.core.recall.query import Query
@@ -62,7 +62,12 @@ def answer(
     if any(_is_addition(recalled, hit) for hit in hits[:2]):
         return _by_words(recalled, hits)
     found = read.read(store, reader, recalled, reach, said, barred)
-    drafted = compose.compose(recalled, weigh.weigh(query, found))
+    weighed = weigh.weigh(query, found)
+    likeliest = sorted(weighed, key=lambda one: -one.answers)
+    drafted = replace(
+        compose.compose(recalled, weighed),
+        read=[(Part(e.hit, e.window, e.value), stands) for e, _, stands in likeliest],
+    )
     is_document = pieces.count_tokens(said[0].memory.text[:8_000]) > _DOCUMENT_TOKENS
     describes = is_document and len(query.rarity) >= _DESCRIBING_TERMS
     # What the user has corrected or turned down says more than the reader can see.
@@ -70,7 +75,8 @@ def answer(
         candidate.signal("lesson") <= _REJECTED for candidate in recalled.considered
     )
     if not drafted.text and (describes or was_judged):
-        return passage if (passage := _by_words(recalled, said)).text else drafted
+        passage = _by_words(recalled, said)
+        return replace(passage, read=drafted.read) if passage.text else drafted
     return drafted
 
 
@@ -111,20 +117,9 @@ def _by_words(recalled: Recalled, hits: Sequence[Found]) -> Draft:
 
 def _of_period(store: Store, recalled: Recalled, reach: Reach, period: Period) -> Draft:
     """A line for each note of those days, oldest first."""
-    filters = reach.filters
-    since = datetime.combine(period.first, time.min).astimezone()
-    until = datetime.combine(period.last, time.max).astimezone()
-    since, until = max(since, filters.since or since), min(until, filters.until or until)
-    filters = replace(filters, since=since, until=until, kinds=filters.kinds or ("note",))
-    newest = store.nodes.newest(filters, _MOST_OF_A_PERIOD + 1)
-    allowed = store.nodes.many(
-        (memory.id for memory in reversed(newest[:_MOST_OF_A_PERIOD])), reach
-    )
-    notes = [
-        as_found(r)
-        for r in recalled.resolver.many(allowed.values())
-        if r.memory.status == "current"
-    ]
+    days = period.first, period.last
+    newest = periods.notes(store, recalled.resolver, reach, *days, _MOST_OF_A_PERIOD + 1)
+    notes = newest[:_MOST_OF_A_PERIOD][::-1]
     lines = [
         f"{note.memory.at:%a} {note.memory.at.day} {note.memory.at:%b}: "
         + markup.as_text(label(note.memory, _LINE_CHARS))

@@ -110,7 +110,7 @@ def _is_about(text: str, episode: Episode, quoted: Quoted, first: Quoted) -> boo
         return False
     # To say that it has changed, or to mend a digit, is to agree on what it was about.
     agrees = cues.announces_change(text) or substitute.slip(text, words)
-    if quoted.value and (agrees or (episode.confidence or 0) >= _SURE_ANSWER):
+    if episode.model or (quoted.value and (agrees or (episode.confidence or 0) >= _SURE_ANSWER)):
         return True
     restated = asked & said
     if restated - has and len(restated & has) <= len(restated - has) and not named:
@@ -133,7 +133,8 @@ def _statement(text: str, question: str, quoted: Sequence[Quoted]) -> Quoted | N
         for option in quoted
         for statement in statements.overlapping(option.source.reading.text, option.place)
     ]
-    for option in quoted:
+    # With no question, a figure that is nearly another may be a new value for any of them.
+    for option in quoted if question else ():
         note = option.source.reading.text
         if (slip := substitute.slip(text, note)) and option.place.covers(slip):
             return option._replace(place=statements.around(note, slip), value=slip)
