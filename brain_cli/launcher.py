@@ -15,6 +15,12 @@ _INTERRUPTED = 130
 
 
 def main() -> None:
+    for number in (0, 1, 2):
+        try:
+            os.fstat(number)
+        except OSError:
+            # Left closed, the warm process's socket or the store would be opened in its place.
+            os.open(os.devnull, os.O_RDWR)
     status = _run_warm()
     if status is None:
         status = _run_here()

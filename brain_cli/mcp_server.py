@@ -18,7 +18,7 @@ from brain_cli.brain import Brain
 from brain_cli.config import Settings
 from brain_cli.errors import BrainError
 from brain_cli.language.pieces import count_tokens
-from brain_cli.language.secrets import mask
+from brain_cli.language.secrets import mask, mask_part
 from brain_cli.model import Filters, Memory
 
 _INSTRUCTIONS = """This is the user's long-term memory. Work in a loop:
@@ -148,7 +148,7 @@ def _brief(memory: Memory, text: str) -> dict[str, str]:
         "speaker": memory.speaker,
     }  # fmt: skip
     return {name: mask(value)[:120] for name, value in fields.items() if value} | {
-        "text": mask(text)
+        "text": mask_part(text, memory.reading)
     }
 
 

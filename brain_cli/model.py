@@ -314,6 +314,8 @@ class Record:
     speaker: str | None = None
     origin: Origin = "user"
     aliases: tuple[str, ...] = ()
+    is_from_a_chat: bool = False
+    """Its thread and ref are the chat service's own, and the same in every export."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -153,6 +153,7 @@ class AddReport:
     skipped: Sequence[Skipped]
     links: Sequence[Edge] = ()
     """What the language model linked, if it was waited for."""
+    was_an_export: bool = False
 
     def changed_ids(self) -> list[str]:
         return [entry.id for entry in (*self.added, *self.updated)]
@@ -218,6 +219,8 @@ class Erasure:
     """Corrections of the chosen. They stay, being the user's own words."""
     places: Sequence[str]
     """The files and folders that the chosen came from."""
+    sources: Sequence[str] = ()
+    """The sources that were named. A folder among them is no longer synced, once it is empty."""
     also_said: Sequence[str] = ()
     """Other memories in which the user wrote the same words."""
     traces_left: bool = False

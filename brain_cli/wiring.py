@@ -38,7 +38,7 @@ class Surroundings:
 
 
 def model_cache(settings: Settings, around: Surroundings) -> ModelCache:
-    return ModelCache(settings.cache_dir, around.env, around.reporter.progress, around.loaded)
+    return ModelCache(settings.cache_dir, around.env, around.reporter, around.loaded)
 
 
 def language_model(settings: Settings, env: Mapping[str, str]) -> LanguageModel | None:

@@ -34,6 +34,8 @@ def run(arguments: Sequence[str], session: Session) -> int:
         cli.close()
     if cli.status:
         cli.out.release_warnings()
+    if session.terminal and "configuration" in vars(cli) and cli.caller.channel == "user":
+        _report_failed_night(cli)
     if cli.keeps_warm and cli.settings.daemon:
         session.afterwards.insert(0, lambda: _keep_warm(cli))
         if not session.is_warm:
@@ -95,6 +97,14 @@ def _report(cli: Invocation, error: Exception) -> None:
     cli.out.tell(("brain: ", "red"), message)
     if not cli.out.wrote_document:
         cli.out.document({"error": message})
+
+
+def _report_failed_night(cli: Invocation) -> None:
+    from brain_cli.system import failed_night
+
+    is_seen = not cli.out.quiet and "_BRAIN_COMPLETE" not in cli.session.env
+    if is_seen and (why := failed_night.take(cli.settings.db)):
+        cli.out.warn(f"The last scheduled sleep failed. {why}")
 
 
 def _keep_warm(cli: Invocation) -> None:

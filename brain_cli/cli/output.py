@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
 import time
 from typing import TYPE_CHECKING, Any, TextIO
 
 from brain_cli.cli.session import Session
+from brain_cli.language.controls import harmless, json_line
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -17,18 +16,12 @@ if TYPE_CHECKING:
 Part = str | tuple[str, str]
 """Words, perhaps with a style."""
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _SECONDS_BEFORE_PROGRESS = 0.6
 _PLAIN_WIDTH, _WIDEST = 80, 110
 
 
 class ClosedPipeError(Exception):
     """Nobody is reading any more."""
-
-
-def harmless(text: str) -> str:
-    """A note must not move the cursor, retitle the window or reverse a line."""
-    return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 class Output:
@@ -86,11 +79,7 @@ class Output:
     def document(self, value: Any) -> None:
         if self.as_json:
             self.wrote_document = True
-            text = json.dumps(value, ensure_ascii=False)
-            # JSON leaves these alone, but terminals and line splitters do not.
-            self.raw(
-                re.sub("[\x7f-\x9f\u2028\u2029]", lambda m: f"\\u{ord(m[0]):04x}", text) + "\n"
-            )
+            self.raw(json_line(value))
 
     def stream(self, text: str) -> None:
         if self.shows_results:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import time
 
 from brain_cli import config
 from brain_cli.cli.invocation import Invocation
-from brain_cli.errors import UsageError
-from brain_cli.system import crontab
+from brain_cli.errors import BrainError, UsageError
+from brain_cli.system import crontab, failed_night
 
 _PROVIDER_VARIABLE = re.compile(r"\w+_API_(?:KEY|BASE)|AWS_\w*KEY\w*")
 
@@ -28,6 +30,8 @@ def change(cli: Invocation, at: time | None, scopes: list[str]) -> None:
         "BRAIN_CONFIG": str(cli.configuration.file),
         "BRAIN_CACHE_DIR": str(settings.cache_dir),
     }
+    if backend := cli.session.env.get("PYTHON_KEYRING_BACKEND") if settings.keyring else None:
+        variables["PYTHON_KEYRING_BACKEND"] = backend
     flags = [f"--scope={scope}" for scope in scopes]
     line = crontab.line(at, settings.db, variables, flags) if at else None
     was_there = table.find(settings.db)
@@ -50,8 +54,23 @@ def change(cli: Invocation, at: time | None, scopes: list[str]) -> None:
             f"Cron will not see {', '.join(lacking)}, set only in this shell. Keep a setting with "
             "`brain config set`, a key as api_key, and a passphrase through passphrase_command."
         )
-    if upkeep.passphrase and not (settings.passphrase_command or settings.keyring):
-        out.warn("The store is encrypted, so cron needs passphrase_command or keyring to be set.")
+    if upkeep.passphrase and (why := crontab.cannot_open(settings.db, variables, cli.session.env)):
+        out.tell(
+            ("warning: ", "yellow"),
+            f"The store is encrypted, and cron cannot open it, so each night will fail. {why} "
+            "Set a passphrase_command that needs no terminal or desktop session.",
+        )
+
+
+@contextmanager
+def recording_failure(cli: Invocation) -> Iterator[None]:
+    """Nobody sees cron's output, so the next command at a terminal says what went wrong."""
+    try:
+        yield
+    except Exception as error:
+        why = str(error) if isinstance(error, BrainError) else "`brain sleep` says why."
+        failed_night.record(cli.settings.db, why)
+        raise
 
 
 def _only_in_this_shell(cli: Invocation) -> list[str]:

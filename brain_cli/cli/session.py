@@ -36,12 +36,6 @@ class Session:
     @classmethod
     def of_this_process(cls) -> Session:
         """Text is UTF-8 whatever the locale says, which under cron is nothing."""
-        for number in (0, 1, 2):
-            try:
-                os.fstat(number)
-            except OSError:
-                # Left closed, the store would be opened in its place.
-                os.open(os.devnull, os.O_RDWR)
         stdout, stderr = (
             open(number, "w", encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
             for number in (1, 2)

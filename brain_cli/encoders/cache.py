@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from brain_cli.encoders.manifest import READER_FOLDER, Manifest, Role
+from brain_cli.encoders.manifest import MODEL_FILE, READER_FOLDER, Manifest, Role
 from brain_cli.encoders.protocols import Embedder, Reader, Reranker
 from brain_cli.errors import EncoderError
-from brain_cli.model import Progress, digest
+from brain_cli.model import Reporter, digest
 
 _LAYOUT_VERSION = "1"
 _SECONDS_BETWEEN_TRIES = 600
@@ -22,11 +22,11 @@ Loaded = dict[tuple[Role, Path], Any]
 
 class ModelCache:
     def __init__(
-        self, folder: Path, env: Mapping[str, str], progress: Progress, loaded: Loaded
+        self, folder: Path, env: Mapping[str, str], reporter: Reporter, loaded: Loaded
     ) -> None:
         self._folder = folder / "models"
         self._env = env
-        self._progress = progress
+        self._reporter = reporter
         self._loaded = loaded
 
     def embedder(self, name: str) -> Embedder:
@@ -44,13 +44,15 @@ class ModelCache:
         return reader
 
     def prepared(self, embedder: str, reranker: str) -> list[str]:
-        """`ROLE:FOLDER` for each model that is ready to load."""
+        """`ROLE:FOLDER` for each model that is ready to load, and safe to fork."""
         places = {
             "embedder": self._place("embedder", embedder),
             "reranker": self._place("reranker", reranker),
             "reader": READER_FOLDER,
         }
-        return [f"{role}:{place}" for role, place in places.items() if place.is_dir()]
+        return [
+            f"{role}:{place}" for role, place in places.items() if (place / MODEL_FILE).exists()
+        ]
 
     def try_again(self) -> None:
         """Forget recent failures, which otherwise spare each command the same wait."""
@@ -63,6 +65,11 @@ class ModelCache:
             if not place.is_dir():
                 self._prepare(role, name, place)
             self._loaded[role, place] = load(role, place)
+            if not (place / MODEL_FILE).exists():
+                self._reporter.warn(
+                    f"{name} could not be compiled, so every command loads it through torch, which "
+                    f"takes seconds. Choose another model, or delete {place} to try again."
+                )
         return self._loaded[role, place]
 
     def _place(self, role: Role, name: str) -> Path:
@@ -113,7 +120,7 @@ class ModelCache:
                 ) as process,
             ):
                 for step in process.stdout or ():
-                    self._progress(f"First use: {step.strip()} {name}", 0, None)
+                    self._reporter.progress(f"First use: {step.strip()} {name}", 0, None)
             if process.returncode:
                 lines = log.read_text(encoding="utf-8", errors="replace").strip().splitlines()
                 return lines[-1] if lines else f"exit status {process.returncode}"

@@ -56,4 +56,5 @@ def load(role: Role, folder: Path) -> Any:
         local_files_only=True,
         model_kwargs={"attn_implementation": "eager"},
     )
-    return model.eval()
+    # Half-precision weights do not export, and are slow on a CPU.
+    return model.float().eval()

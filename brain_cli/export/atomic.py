@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from brain_cli.errors import BrainError, UsageError
+from brain_cli.termination import cleaning_up
 
 _TEMPORARY_PREFIX = ".brain-export-"
 
@@ -26,13 +27,11 @@ def atomic_file(path: Path) -> Iterator[Path]:
         descriptor, name = tempfile.mkstemp(prefix=_TEMPORARY_PREFIX, dir=target.parent)
         os.close(descriptor)
         temporary = Path(name)
-        try:
+        with cleaning_up(lambda: temporary.unlink(missing_ok=True)):
             yield temporary
             with temporary.open("rb+") as written:
                 os.fsync(written.fileno())
             temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
         _sync_folder(target.parent)
 
 
@@ -47,14 +46,12 @@ def atomic_folder(path: Path) -> Iterator[Path]:
         if target.exists() and target.samefile(os.curdir):
             raise UsageError(f"{path} is the current folder. Name a new folder inside it.")
         temporary = Path(tempfile.mkdtemp(prefix=_TEMPORARY_PREFIX, dir=target.parent))
-        try:
+        with cleaning_up(lambda: shutil.rmtree(temporary, ignore_errors=True)):
             yield temporary
             # rmdir refuses a folder that has gained a file since the check above.
             with suppress(FileNotFoundError):
                 target.rmdir()
             temporary.rename(target)
-        finally:
-            shutil.rmtree(temporary, ignore_errors=True)
         _sync_folder(target.parent)
 
 

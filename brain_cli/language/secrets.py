@@ -31,3 +31,15 @@ def mask(text: str) -> str:
     for shape in _SHAPES.values():
         text = re.sub(shape, "[secret]", text)
     return text
+
+
+def mask_part(part: str, whole: str) -> str:
+    """A passage may hold a piece of a secret that has no telltale shape by itself."""
+    if (start := whole.find(part)) < 0:
+        return mask(part)
+    found = (match.span() for shape in _SHAPES.values() for match in re.finditer(shape, whole))
+    kept, stop = "", start + len(part)
+    for first, last in sorted(found):
+        if first < stop and start < last:
+            kept, start = f"{kept}{whole[start:first]}[secret]", last
+    return kept + whole[start:stop]

@@ -114,7 +114,7 @@ class LiteLLM:
             for count, call in enumerate(said.tool_calls):
                 result = _run(tools, call.function) if count < _MOST_TOOL_CALLS else "Too many."
                 messages.append(
-                    {"role": "tool", "tool_call_id": call.id, "content": self._masked(result)}
+                    {"role": "tool", "tool_call_id": call.id, "content": self.masked(result)}
                 )
         raise BadReplyError(f"{self.name} went on looking, and gave no answer")
 
@@ -133,11 +133,11 @@ class LiteLLM:
         turns = [("system", prompt.system)]
         for shown, reply in prompt.examples:
             turns += [("user", shown), ("assistant", reply)]
-        turns.append(("user", self._masked(prompt.user)))
+        turns.append(("user", self.masked(prompt.user)))
         return [{"role": role, "content": content} for role, content in turns]
 
-    def _masked(self, text: str) -> str:
-        return text if self._to.is_local else secrets.mask(text)
+    def masked(self, part: str, whole: str = "") -> str:
+        return part if self._to.is_local else secrets.mask_part(part, whole)
 
     def _complete(
         self,

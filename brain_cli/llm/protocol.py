@@ -54,6 +54,9 @@ class LanguageModel(Protocol):
     def is_small(self) -> bool:
         """It is known to have only a few billion parameters."""
 
+    def masked(self, part: str, whole: str) -> str:
+        """Part of a text as it may be sent. Secrets are hidden from a model elsewhere."""
+
     def warm_up(self) -> None:
         """Start any slow loading, and return at once."""
 

@@ -38,6 +38,7 @@ def conversation(
                 thread=thread,
                 speaker="user" if turn.by_user else assistant,
                 origin="user" if turn.by_user else "assistant",
+                is_from_a_chat=True,
             )
         except InputError as error:
             yield Skipped(where, f"turn {number}: {error}")

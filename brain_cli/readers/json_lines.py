@@ -13,12 +13,17 @@ from brain_cli.readers.source import Source
 from brain_cli.readers.strings import FENCE, clean
 
 _EXPORT_KEY = "brain_export"
-_UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|000[dD]|[dD][89a-fA-F])|\\r")
+_UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 
 
 def read_json_lines(source: Source) -> Iterator[Item]:
     is_export: bool | None = None
-    for line in numbered_lines(source):
+
+    def is_limited() -> bool:
+        """A line of an export holds a note's whole history."""
+        return not is_export
+
+    for line in numbered_lines(source, is_limited):
         if not isinstance(line, tuple):
             yield line
             continue

@@ -1,7 +1,8 @@
 """Splits a stream into lines as they arrive, in bounded memory."""
 
 import codecs
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from brain_cli.errors import InputError
@@ -27,12 +28,18 @@ def read_lines(source: Source) -> Iterator[Item]:
             yield Skipped(source.line(number), str(error))
 
 
-def numbered_lines(source: Source) -> Iterator[tuple[int, str] | Skipped | Notice]:
+def numbered_lines(
+    source: Source, is_limited: Callable[[], bool] = lambda: True
+) -> Iterator[tuple[int, str] | Skipped | Notice]:
     """Each line that is not blank, decoded by itself so that one cannot spoil another."""
     warned = False
-    for number, data in enumerate(_split(_narrowed(source.chunks())), 1):
+
+    def limit() -> float:
+        return MAX_LINE_BYTES if is_limited() else math.inf
+
+    for number, data in enumerate(_split(_narrowed(source.chunks()), limit), 1):
         try:
-            text, doubt = _decode_line(data)
+            text, doubt = _decode_line(data, limit())
         except InputError as error:
             yield Skipped(source.line(number), str(error))
             continue
@@ -43,8 +50,8 @@ def numbered_lines(source: Source) -> Iterator[tuple[int, str] | Skipped | Notic
             yield number, text
 
 
-def _decode_line(data: bytes) -> tuple[str, str | None]:
-    if len(data) > MAX_LINE_BYTES:
+def _decode_line(data: bytes, limit: float) -> tuple[str, str | None]:
+    if len(data) > limit:
         raise InputError(f"the line is longer than the limit of {MAX_LINE_BYTES // MEGABYTE} MB")
     if b"\0" not in data:
         try:
@@ -68,12 +75,12 @@ def _narrowed(chunks: Iterator[bytes]) -> Iterator[bytes]:
     return (text.encode() for text in codecs.iterdecode(everything, encoding, "replace"))
 
 
-def _split(chunks: Iterable[bytes]) -> Iterator[bytes]:
+def _split(chunks: Iterable[bytes], limit: Callable[[], float]) -> Iterator[bytes]:
     """Lines without their ends. One that is too long is cut off a little past the limit."""
     line = bytearray()
     after_return, passed_over = False, 0
     for chunk in chunks:
-        passed_over = passed_over + len(chunk) if len(line) > MAX_LINE_BYTES else 0
+        passed_over = passed_over + len(chunk) if len(line) > limit() else 0
         if passed_over > MAX_FILE_BYTES:
             raise InputError(
                 f"a line runs past the limit of {MAX_FILE_BYTES // MEGABYTE} MB, so reading stopped"
@@ -81,7 +88,7 @@ def _split(chunks: Iterable[bytes]) -> Iterator[bytes]:
         rest = chunk.removeprefix(b"\n") if after_return else chunk
         after_return = chunk.endswith(b"\r")
         for piece in rest.splitlines(keepends=True):
-            if len(line) <= MAX_LINE_BYTES:
+            if len(line) <= limit():
                 line += piece.rstrip(b"\r\n")
             if piece.endswith((b"\n", b"\r")):
                 yield bytes(line)

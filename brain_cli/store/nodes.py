@@ -122,6 +122,17 @@ class Nodes:
         clause = "INDEXED BY nodes_by_digest WHERE digest = ? AND scope = ? ORDER BY rowid"
         return self._select(clause, [text_digest(text), scope])
 
+    def by_earlier_text(self) -> dict[str, str]:
+        """An id for the digest of each text that was edited away."""
+        return {
+            text_digest(t): id_ for id_, t in self._db.stream("SELECT node, text FROM versions")
+        }
+
+    def refs_in(self, thread: str, scope: str) -> list[tuple[str, str]]:
+        """The ref and the id of each of its turns that has a ref."""
+        sql = "SELECT ref, id FROM nodes WHERE thread = ? AND +scope = ? AND ref IS NOT NULL"
+        return self._db.rows(sql, [thread, scope])
+
     def facts_of(self, id_: str) -> list[Memory]:
         return self._select("WHERE owner = ? ORDER BY rowid", [id_])
 

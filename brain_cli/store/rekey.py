@@ -10,6 +10,7 @@ from brain_cli.store import opening
 from brain_cli.store.connection import Connection
 from brain_cli.store.locks import StoreLock, beside
 from brain_cli.store.store import Store
+from brain_cli.termination import cleaning_up
 
 _SECONDS_TO_WAIT = 15
 _BLOCK = 1 << 20
@@ -24,13 +25,11 @@ def rekey(store: Store, new: str | None) -> None:
     lock, draft = StoreLock(path), beside(path, "draft")
     try:
         lock.take(_SECONDS_TO_WAIT)
-        try:
+        with cleaning_up(lambda: opening.remove_file(draft)):
             _copy(path, old, opening.fresh_file(draft), new)
             with path.open("rb+") as replaced:
                 opening.put_in_place(draft, path)
                 _wipe(replaced.fileno())
-        finally:
-            opening.remove_file(draft)
         if new:
             opening.remove_backups(path)
     except OSError as error:

@@ -58,6 +58,9 @@ class Sources:
             [source, ref],
         )
 
+    def has_forgotten(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM forgotten LIMIT 1"))
+
     def is_forgotten(self, marks: Iterable[str]) -> bool:
         return bool(self._db.value(f"SELECT 1 FROM forgotten WHERE mark IN {EACH}", [each(marks)]))
 

@@ -34,6 +34,21 @@ def line(at: time, db: Path, variables: Mapping[str, str], more: Sequence[str]) 
     return f"{at.minute} * * * * {escaped}{_marker(db)}"
 
 
+def cannot_open(db: Path, variables: Mapping[str, str], env: Mapping[str, str]) -> str | None:
+    """Why a command run as cron runs it fails to open the store, if it does."""
+    bare = {name: env[name] for name in ("HOME", "LOGNAME") if name in env}
+    done = subprocess.run(
+        [sys.executable, "-Pm", "brain_cli", "show", "sources", "--quiet", "--db", str(db)],
+        env={**bare, "PATH": "/usr/bin:/bin", **variables},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        start_new_session=True,
+        check=False,
+    )
+    said = " ".join(os.fsdecode(done.stderr).split())
+    return said.rpartition("brain: ")[2] or "It fails." if done.returncode else None
+
+
 class Crontab:
     def __init__(self, env: Mapping[str, str]) -> None:
         self._env = dict(env) | {"LC_ALL": "C"}

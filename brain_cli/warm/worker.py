@@ -19,6 +19,7 @@ from brain_cli.encoders.cache import Loaded
 from brain_cli.system import rendezvous
 
 Stamps = dict[str, int]
+_SECONDS_TO_CLEAN_UP = 5
 _OWN_DESCRIPTORS = (b"/dev/fd/", b"/proc/self/", b"/dev/tty")
 
 
@@ -84,6 +85,9 @@ def _run(connection: socket.socket, arguments: list[str], loaded: Loaded) -> Non
             while connection.recv(1):
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
         if not finished.is_set():
+            # The signal lets an export remove its draft, unless the command is stuck.
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+            time.sleep(_SECONDS_TO_CLEAN_UP)
             os._exit(1)
 
     threading.Thread(target=follow_launcher, daemon=True).start()

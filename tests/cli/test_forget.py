@@ -1,3 +1,5 @@
+import pytest
+
 from tests.scripted_model import link
 from tests.shell import EXAMPLE_NOTES
 
@@ -96,3 +98,79 @@ def test_a_correction_that_stays_is_pointed_out(quick):
     note = quick.add("The locker word is marmalade")
     later = quick.json("correct", "--memory", note, "not marmalade, quince")["correction"]["id"]
     assert f"brain forget {later[:6]}" in quick("forget", note, "--yes").err
+
+
+@pytest.mark.parametrize("answer", ["pin is 731", "731", "Your PIN is 731."])
+def test_a_short_secret_goes_from_an_agents_uncited_answer_in_its_scope_alone(quick, answer):
+    note = quick.add("pin is 731")
+    episodes = [
+        {"question": "what opens the card?", "answer": answer},
+        {"question": "how many pages are there?", "answer": "It has 731 pages"},
+        {"question": "and at work?", "answer": "pin is 731", "scope": "work"},
+    ]
+    echo, *others = (entry["id"] for entry in quick.add_records(episodes)["added"])
+    assert set(quick.json("forget", note, "--yes")["changed"]) == {note, echo}
+    assert [quick.show(id_)["text"] for id_ in others] == ["It has 731 pages", "pin is 731"]
+
+
+def test_every_name_that_its_file_had_goes(quick):
+    quick.write("vault/other.md", "Oil the hinge")
+    path = quick.write(f"{MARKER}one.md", "# Lockers\nThe word is marmalade")
+    (note,) = (entry["id"] for entry in quick.json("add", path)["added"])
+    path = path.rename(quick.folder / f"vault/{MARKER}one.md")
+    quick("add", path)
+    quick("add", "vault")
+    path.rename(path.with_name(f"{MARKER}two.md"))
+    quick("sleep")
+    assert quick.show(note)["ref"] == f"{MARKER}two.md"
+    quick("forget", note, "--yes")
+    assert MARKER.encode() not in quick.bytes_on_disk()
+
+
+def test_a_source_that_is_forgotten_loses_its_name_and_is_not_synced(quick):
+    quick.write(f"{MARKER}/a.md", "Oil the hinge")
+    quick.write(f"{MARKER}/rows.csv", "text\nMend the gate\n")
+    quick("add", MARKER)
+    quick("forget", "--source", MARKER, "--yes")
+    assert MARKER.encode() not in quick.bytes_on_disk()
+    quick.write(f"{MARKER}/b.md", "Paint the shed")
+    quick("sleep")
+    assert quick.counts() == {}
+
+
+def test_a_note_that_came_under_two_ids_stays_forgotten(quick):
+    laptop = quick.another()
+    note, _ = quick.add("The safe opens with 4711"), laptop.add("The safe opens with 4711")
+    quick.add("Oil the hinge")
+    for _ in range(2):
+        quick("add", "--format", "jsonl", stdin=laptop("export").out)
+    quick("forget", note, "--yes")
+    quick("add", "--format", "jsonl", stdin=laptop("export").out)
+    assert b"4711" not in quick.bytes_on_disk()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "returns"),
+    [
+        ("vault/a.md", "Pin is 731.\nAsk Ola.", False),
+        ("vault/renamed.md", "Pin is 731.", False),
+        ("vault/a.md", "Tomatoes want more sun.", True),
+        ("elsewhere/c.md", "Pin is 731.", True),
+    ],
+)
+def test_its_mark_keeps_out_that_note_and_no_other(quick, name, text, returns):
+    path = quick.write("vault/a.md", "Pin is 731.")
+    quick.write("vault/b.md", "Oil the hinge")
+    quick("forget", quick.json("add", "vault")["added"][0]["id"], "--yes")
+    path.unlink()
+    folder = quick.write(name, text).parent
+    assert bool(quick.json("add", folder)["added"]) == returns
+
+
+def test_forgetting_one_yes_keeps_out_no_other(quick):
+    def turn(thread):
+        return {"text": "yes", "thread": thread, "ref": f"{thread}-1"}
+
+    quick("forget", quick.add_records([turn("a")], "--source", "s")["added"][0]["id"], "--yes")
+    report = quick.add_records([turn("a"), turn("b")], "--source", "s")
+    assert [entry["ref"] for entry in report["added"]] == ["b-1"]

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from brain_cli.encoders import original, prepare, runtime, to_onnx
 from brain_cli.encoders.cache import ModelCache, load
 from brain_cli.encoders.manifest import Manifest
+from brain_cli.model import Reporter
 from tests.shell import ROOT
 from tests.stand_ins import HashingEmbedder
 
@@ -65,7 +67,7 @@ def test_with_no_model_and_no_network_notes_are_saved_and_found(brain):
 
 @pytest.fixture
 def compiled(brain):
-    cache = ModelCache(ROOT / ".cache/brain", brain.env, lambda *_: None, brain.loaded)
+    cache = ModelCache(ROOT / ".cache/brain", brain.env, Reporter(), brain.loaded)
     embedder = cache.embedder(DEFAULT)
     return embedder, Manifest.read(ROOT / cache.prepared(DEFAULT, "none")[0].partition(":")[2])
 
@@ -103,3 +105,19 @@ def test_ctrl_c_while_a_model_loads_is_not_taken_for_damage(tmp_path, monkeypatc
     monkeypatch.setattr(Manifest, "read", interrupted)
     with pytest.raises(KeyboardInterrupt):
         load("embedder", tmp_path)
+
+
+def test_half_precision_weights_compile(compiled, tmp_path):
+    original.load("embedder", original.fetch(compiled[1].folder)).half().save(str(tmp_path / "in"))
+    prepare.prepare("embedder", str(tmp_path / "in"), tmp_path, lambda _: None)
+    assert Manifest.read(tmp_path).runtime.startswith("onnx")
+
+
+def test_a_model_that_did_not_compile_is_named_and_kept_out_of_the_warm_process(compiled, tmp_path):
+    warnings = []
+    cache = ModelCache(tmp_path, {}, Reporter(warn=warnings.append), {})
+    (place := cache._place("embedder", DEFAULT)).mkdir(parents=True)
+    replace(compiled[1], runtime="sentence-transformers").write(place)
+    cache.embedder(DEFAULT)
+    assert "could not be compiled" in warnings[0]
+    assert [held.partition(":")[0] for held in cache.prepared(DEFAULT, "none")] == ["reader"]

@@ -1,6 +1,8 @@
 import subprocess
 from datetime import datetime, timedelta
 
+import pytest
+
 
 def test_one_line_is_installed_and_removed_among_others(quick, home):
     (home / "crontab").write_text("# mine\n0 1 * * * backup\n")
@@ -64,3 +66,29 @@ def test_a_crontab_that_cannot_be_read_is_left_alone(quick, home):
     (home / "bin/crontab").write_text('#!/bin/sh\necho "denied" >&2; echo "$1" >> ~/calls; exit 1')
     assert "left alone" in quick("sleep", "--schedule", "03:00", status=1).err
     assert (home / "calls").read_text() == "-l\n"
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "works"),
+    [("keyring", "true", False), ("passphrase_command", "echo $SECRET", False),
+     ("passphrase_command", "echo hush", True)],
+)  # fmt: skip
+def test_whether_cron_can_open_an_encrypted_store_is_found_out_at_once(
+    quick, setting, value, works
+):
+    quick.add("Oil the hinge")
+    quick.env |= {"BRAIN_PASSPHRASE": "hush", "SECRET": "hush"}
+    quick("encrypt")
+    quick("config", "set", setting, value)
+    assert ("cron cannot open it" not in quick("sleep", "--schedule", "03:00").err) == works
+
+
+def test_a_night_that_could_not_open_the_store_is_reported_once_at_a_terminal(quick):
+    quick.add("Oil the hinge")
+    quick("encrypt", BRAIN_PASSPHRASE="hush")
+    quick("sleep", "--due", "03:00", status=1)
+    quick.env["BRAIN_PASSPHRASE"] = "hush"
+    assert quick("search", "hinge").err == ""
+    quick.terminal = "/dev/pts/1"
+    assert "scheduled sleep failed" in quick("search", "hinge").err
+    assert quick("search", "hinge").err == ""

@@ -1,9 +1,12 @@
+import json
 import os
 import shutil
 
 import pytest
 
 from brain_cli.core.ingest import intake
+from tests.readers import test_read_chats as chats
+from tests.readers.support import zipped
 
 
 @pytest.fixture
@@ -103,3 +106,49 @@ def test_a_file_that_grows_while_it_is_read_is_read_again(quick, monkeypatch):
         quick("add", "in")
     quick("add", "in")
     assert quick.show("recent")[0]["text"] == "Both halves"
+
+
+def test_one_source_and_ref_in_two_scopes_are_two_notes(quick):
+    for scope in ("home", "work"):
+        quick.add_records(
+            [{"ref": "k", "text": f"Piped {scope}"}], "--source", "s", "--scope", scope
+        )
+        quick.write("rows.jsonl", json.dumps({"ref": "k", "text": f"Filed {scope}"}))
+        quick("add", "rows.jsonl", "--source", "f", "--scope", scope)
+    for scope in ("home", "work"):
+        texts = {note["text"] for note in quick.show("recent", "--scope", scope)}
+        assert texts == {f"Piped {scope}", f"Filed {scope}"}
+
+
+@pytest.mark.parametrize(
+    "rows", [["text", "Oil it", "Mend it"], ["id,text", "1,Oil it", "2,Mend it"]]
+)
+def test_a_row_that_leaves_a_synced_table_is_archived_until_it_returns(quick, vault, rows):
+    def sync(lines):
+        quick.write("vault/jobs.csv", "\n".join(lines))
+        quick("sleep")
+
+    sync(rows)
+    (note,) = quick.found("mend", "-n", "1")
+    for lines, status in ((rows[:2], "archived"), (rows, "current")):
+        sync(lines)
+        assert (quick.show(note)["status"], quick.counts()["note"]) == (status, 4)
+    (quick.folder / "vault/jobs.csv").unlink()
+    quick("sleep")
+    assert quick.show(note)["status"] == "archived"
+
+
+def test_tags_that_were_set_by_hand_outlive_a_sync(quick, vault):
+    quick("edit", vault["a.md"], "--tag", "mine")
+    quick.write("vault/a.md", "---\ntags: [shed]\n---\nOil the hinge twice.\n")
+    quick("add", "vault")
+    assert set(quick.show(vault["a.md"])["tags"]) == {"mine", "shed"}
+
+
+def test_a_later_export_of_a_chat_adds_only_what_is_new(quick):
+    turns = [chats.message(f"m{n}", "human", f"About figs, part {n}", n) for n in range(3)]
+    quick("add", quick.write("conversations.json", chats.claude(*turns[:2])))
+    later = quick.write("data-2.zip", zipped({"conversations.json": chats.claude(*turns)}))
+    report = quick.json("add", later)
+    assert [len(report[name]) for name in ("added", "updated", "unchanged")] == [1, 0, 2]
+    assert quick.edges(report["added"][0]["id"], "next")[0]["other"] == report["unchanged"][1]["id"]

@@ -76,3 +76,67 @@ def test_a_backup_is_a_store(quick):
     quick("export", "backup.sqlite")
     assert quick.found("hinge", "--db", "backup.sqlite") == [note]
     assert "the store itself" in quick("export", quick.db, status=2).err
+
+
+def merge(source, target):
+    return target.json("add", "--format", "jsonl", stdin=source("export").out)
+
+
+def test_a_line_of_an_export_may_be_as_long_as_its_history(quick, monkeypatch):
+    monkeypatch.setattr("brain_cli.readers.lines.MAX_LINE_BYTES", 2_000)
+    for n in range(5):
+        quick.add_records([{"ref": "k", "text": f"Draft {n}. " * 100}], "--source", "s")
+    (entry,) = merge(quick, copy := quick.another())["added"]
+    assert len(copy.show(entry["id"])["history"]) == 4
+
+
+def test_controls_are_escaped_and_read_back(quick):
+    text = "a\x9b31m b\u202e c\u2066 d\re"
+    note = quick.add(text)
+    for out in (quick("export").out, quick("show", note, "--json").out):
+        assert out.isascii()
+    merge(quick, copy := quick.another())
+    assert copy.show(note)["text"] == quick.show(note)["text"]
+
+
+def test_an_older_export_does_not_bring_back_what_was_undone(quick):
+    note = quick.add("The gate code is 1111")
+    quick("correct", "--memory", note, "The gate code is 2222")
+    older = quick("export").out
+    quick("undo")
+    quick("add", "--format", "jsonl", stdin=older)
+    assert quick.answer("gate code?") == "The gate code is 1111"
+
+
+def test_an_edit_reaches_the_same_note_in_a_store_that_typed_it_too(quick):
+    laptop = quick.another()
+    note, _ = quick.add("The gate code is 1111"), laptop.add("The gate code is 1111")
+    stale = laptop("export").out
+    quick("edit", note, EDITOR=quick.editor('echo "The gate code is 2222" > "$1"'))
+    merge(quick, laptop)
+    quick("add", "--format", "jsonl", stdin=stale)
+    for machine in (quick, laptop):
+        assert [hit["text"] for hit in machine.hits("gate code")] == ["The gate code is 2222"]
+
+
+@pytest.mark.parametrize(("kept", "other"), [("older", "newer"), ("newer", "older")])
+def test_rival_corrections_are_a_conflict_until_one_is_chosen(quick, kept, other):
+    note = quick.add("gate code 1111, shed code 5555")
+    merge(quick, laptop := quick.another())
+    for machine, value in ((quick, "2222"), (laptop, "3333")):
+        machine.ask("gate code?")
+        machine("correct", f"no, {value}")
+    merge(laptop, quick)
+    merge(quick, laptop)
+    (conflict,) = quick.show("conflicts")
+    assert laptop.show("conflicts") == [conflict]
+    assert quick.answer("gate code?") == "gate code 3333"
+    quick("edit", conflict[kept]["id"], "--replaces", conflict[other]["id"])
+    merge(quick, laptop)
+    for machine in (quick, laptop):
+        reading = f"gate code {conflict[kept]['text'][-4:]}, shed code 5555"
+        assert (machine.show(note)["current_text"], machine.show("conflicts")) == (reading, [])
+
+
+def test_an_export_of_nothing_reads_back(quick):
+    assert merge(quick, quick.another())["skipped"] == []

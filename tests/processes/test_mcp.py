@@ -72,3 +72,16 @@ def test_an_agent_keeps_to_its_scopes_its_budget_and_to_text(brain, session):
         assert count_tokens(json.dumps(result)) <= 440
 
     session(work, "--scope", "work")
+
+
+def test_no_passage_gives_away_part_of_a_secret(brain, session):
+    token = "eyJ" + "ab-1" * 30 + ".eyJ" + "Zq_7-x" * 150 + "." + "sig-9" * 10
+    brain.add("Notes on the deploy. " * 20 + f"Use {token} for the deploy.")
+
+    async def work(call, _):
+        for query in ("deploy", "Zq 7 x", "sig 9"):
+            shown = json.dumps(await call("recall", query=query))
+            assert "[secret]" in shown or "Notes on" in shown
+            assert "Zq_7" not in shown and "sig-9" not in shown
+
+    session(work)

@@ -120,3 +120,18 @@ def test_kills_lose_no_acknowledged_write(brain):
 def test_a_crowd_shares_a_new_store(brain):
     assert stress.crowd(brain.env, writers=12, rounds=1) == 12
     assert len(brain.sql("SELECT * FROM _sqlite_migrations")) == 2
+
+
+@pytest.mark.parametrize("writer", ["atomic_file", "atomic_folder"])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_an_export_that_is_told_to_end_leaves_no_draft(tmp_path, writer, number):
+    script = f"""import pathlib, time
+from brain_cli.export.atomic import {writer}
+with {writer}(pathlib.Path("out")):
+    print(flush=True)
+    time.sleep(60)"""
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stdout=PIPE) as run:
+        run.stdout.readline()
+        assert len(list(tmp_path.iterdir())) == 1
+        run.send_signal(number)
+        assert (run.wait(30), list(tmp_path.iterdir())) == (-number, [])

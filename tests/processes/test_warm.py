@@ -120,3 +120,11 @@ def test_it_exits_when_idle_or_when_brain_is_upgraded(brain):
             eventually(Path(f"{address}.socket").exists)
             assert brain.spawn("--version").out.startswith("brain ")
             assert stale.wait(60) == 0
+
+
+@pytest.mark.parametrize("closed", ["<&-", ">&-", "<&- >&- 2>&-"])
+def test_a_command_with_a_stream_closed_ends(warm, closed):
+    for command in ("search gate", "add --format lines"):
+        done = subprocess.run(["sh", "-c", f"{PROGRAM} {command} {closed}"], env=warm.env,
+                              stdin=subprocess.DEVNULL, timeout=60)  # fmt: skip
+        assert done.returncode == 0

@@ -98,7 +98,8 @@ def _take(cli: Invocation, words: list[str], options: AddOptions, *, force_text:
         for unsaved in getattr(error, "__notes__", ()):
             cli.out.tell(f"This was not saved:\n{unsaved[:_LONGEST_ECHO]}")
         raise
-    if not any((report.added, report.updated, report.unchanged, report.skipped)):
+    taken = (report.added, report.updated, report.unchanged, report.skipped)
+    if not (any(taken) or report.was_an_export):
         raise InputError("Standard input was empty, so there is nothing to remember.")
     return report
 

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 from brain_cli.cli import render
@@ -7,6 +8,7 @@ from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import Scopes, choice_option, option
 from brain_cli.errors import UsageError
 from brain_cli.model import Caller
+from brain_cli.system import failed_night
 
 if TYPE_CHECKING:
     from brain_cli.results import SleepReport
@@ -63,10 +65,15 @@ def sleep(
         return
     if due:
         cli.caller = Caller("schedule")
-    brain = cli.brain(create=not dry_run and not due)
-    if due and not brain.upkeep.schedule.is_due(scheduling.parse_clock(due)):
-        return
-    report = brain.sleep(only=only or (), scopes=scope or (), dry_run=dry_run)
+    with scheduling.recording_failure(cli) if due else nullcontext():
+        brain = cli.brain(create=not dry_run and not due)
+        if due and not brain.upkeep.schedule.is_due(scheduling.parse_clock(due)):
+            return
+        report = brain.sleep(only=only or (), scopes=scope or (), dry_run=dry_run)
+    if due:
+        failed = ", ".join(phase.name for phase in report.phases if phase.error)
+        why = f"It failed in {failed}. `brain sleep` says why." if failed else None
+        failed_night.record(cli.settings.db, why)
     cli.status = 1 if report.failed else 0
     for phase in report.phases:
         if phase.error:

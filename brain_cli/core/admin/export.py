@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -14,6 +13,7 @@ from brain_cli.core.ingest import communities
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.errors import UsageError
 from brain_cli.export.atomic import atomic_file
+from brain_cli.language.controls import json_line
 from brain_cli.model import Edge, EdgeType, ExportFormat, Filters, Memory, Snapshot
 from brain_cli.store import opening, transfer
 from brain_cli.store.store import Store
@@ -61,7 +61,7 @@ def _lines(store: Store, filters: Filters) -> Iterator[str]:
         for document in transfer.dump(
             store, _memories(store, chosen), _views(store, chosen), chosen
         ):
-            yield json.dumps(document, ensure_ascii=False) + "\n"
+            yield json_line(document)
 
 
 def _memories(store: Store, chosen: set[str] | None) -> Iterator[Memory]:

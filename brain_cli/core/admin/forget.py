@@ -4,36 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
-from brain_cli.core.ingest.notes import id_mark, marks
+from brain_cli.core.ingest import marks
 from brain_cli.core.revisions import change
 from brain_cli.errors import NotFoundError, UsageError
-from brain_cli.language import pieces, terms
+from brain_cli.language import pieces, statements, terms
 from brain_cli.model import PROFILE_KINDS, SAID_KINDS, Filters, Memory
 from brain_cli.results import Erasure
 from brain_cli.store import erasure
+from brain_cli.store.erasure import Words
 from brain_cli.store.filters import Reach
 from brain_cli.store.nodes import id_prefix
 from brain_cli.store.store import Store
 
-_SHORTEST_QUOTE = 16
 _MOST_QUOTES = 60
 _MOST_RARE_WORDS = 2_000
-_ECHOING = Filters(kinds=("episode", "insight"))
-
-
-class _Words(NamedTuple):
-    quotes: list[str]
-    rare: set[str]
-    """The terms that nothing else the user said has."""
 
 
 def choose(store: Store, prefixes: Sequence[str], filters: Filters) -> Erasure:
     if not prefixes and filters == Filters():
         raise UsageError("Say what to forget: ids, or filters such as --tag.")
     chosen: dict[str, Memory] = {}
-    undone: dict[str, str] = {}
+    undone: dict[str, tuple[str, str]] = {}
     for prefix in prefixes:
         if not store.nodes.matching(id_prefix(prefix)) and (
             found := erasure.in_journal(store, id_prefix(prefix))
@@ -49,22 +41,28 @@ def choose(store: Store, prefixes: Sequence[str], filters: Filters) -> Erasure:
         chosen = store.nodes.many(chosen, Reach(filters, archived=True))
     if not chosen and not undone:
         raise NotFoundError("Nothing matches, so nothing was forgotten.")
-    return _plan(store, chosen, undone)[0]
+    return replace(_plan(store, chosen, undone)[0], sources=filters.sources)
 
 
 def _plan(
-    store: Store, chosen: dict[str, Memory], undone: dict[str, str]
-) -> tuple[Erasure, _Words]:
+    store: Store, chosen: dict[str, Memory], undone: dict[str, tuple[str, str]]
+) -> tuple[Erasure, dict[str, Words]]:
+    """What cites the chosen goes. So does what repeats them in their scope, uncited."""
     versions = store.nodes.versions(chosen)
     said = [m for m in chosen.values() if m.origin != "derived"]
-    texts = [*(m.text for m in said), *(v.text for v in versions), *undone.values()]
-    lines = (line for text in texts for line in pieces.sentences(text[:20_000]))
-    quotes = [line for line in dict.fromkeys(lines) if len(line) >= _SHORTEST_QUOTE]
-    quotes = quotes[:: len(quotes) // _MOST_QUOTES + 1]
-    rare = _rare_words(store, [*texts, *(m.title or "" for m in said)], chosen)
+    texts = [*((m.scope, m.text) for m in said), *undone.values()]
+    texts += ((chosen[version.node].scope, version.text) for version in versions)
+    words = {
+        scope: _words(
+            store, scope, [text for own, text in texts if own == scope],
+            [m.title or "" for m in said if m.scope == scope], set(chosen),
+        )
+        for scope in {scope for scope, _ in texts}
+    }  # fmt: skip
     derived: dict[str, Memory] = {}
     frontier = [*chosen, *undone]
-    echoes = [m for m in store.nodes.stream(_ECHOING) if _echoes(m, quotes, rare)]
+    echoing = store.nodes.stream(Filters(kinds=("episode", "insight"), scopes=tuple(words)))
+    echoes = [m for m in echoing if m.scope in words and _echoes(m, words[m.scope])]
     while found := [
         m
         for m in (*echoes, *_dependants(store, frontier, {*chosen, *derived}))
@@ -84,26 +82,33 @@ def _plan(
         corrections,
         places,
     )
-    return plan, _Words(quotes, rare)
+    return plan, words
 
 
-def _rare_words(store: Store, texts: Sequence[str], chosen: dict[str, Memory]) -> set[str]:
-    words = dict.fromkeys(t for text in texts for t in terms.key_terms(text[:20_000]) if len(t) > 3)
-    keywords = store.keywords
-    return {
-        word
-        for word in list(words)[:_MOST_RARE_WORDS]
-        if chosen.keys() >= set(keywords.notes_with_phrase(word, None, len(chosen) + 1))
+def _words(
+    store: Store, scope: str, texts: Sequence[str], titles: Sequence[str], chosen: set[str]
+) -> Words:
+    texts = [text[:20_000] for text in texts]
+    clauses = (part.place.of(text) for text in texts for part in statements.split(text))
+    lines = dict.fromkeys([*(s for text in texts for s in pieces.sentences(text)), *clauses])
+    quotes = [line for line in lines if len(terms.key_terms(line)) > 1]
+    own = dict.fromkeys(term for text in (*texts, *titles) for term in terms.key_terms(text))
+    rare = {
+        term
+        for term in list(own)[:_MOST_RARE_WORDS]
+        if chosen >= set(store.keywords.notes_with_phrase(term, scope, len(chosen) + 1))
     }
+    return Words(quotes[:: len(quotes) // _MOST_QUOTES + 1], set(own), rare)
 
 
-def _echoes(memory: Memory, quotes: Sequence[str], rare: set[str]) -> bool:
+def _echoes(memory: Memory, words: Words) -> bool:
     """An accepted answer from outside is the user's to keep, unless it quotes."""
-    words = " ".join(filter(None, (memory.title, memory.question, memory.text)))
-    if any(quote in words for quote in quotes):
+    text = " ".join(filter(None, (memory.title, memory.question, memory.text)))
+    has, answer = set(terms.key_terms(text)), set(terms.key_terms(memory.text))
+    if words.is_quoted_in(text) or (answer & words.rare and answer <= words.terms):
         return True
-    echoed = rare.intersection(terms.key_terms(words))
-    return len(echoed) > (memory.origin == "agent") or any(not w.isalpha() for w in echoed)
+    telling = words.telling(has)
+    return len(telling) > (memory.origin == "agent") or any(not w.isalpha() for w in telling)
 
 
 def _dependants(store: Store, ids: Sequence[str], going: set[str]) -> list[Memory]:
@@ -128,16 +133,14 @@ def erase(store: Store, agreed: Erasure) -> Erasure:
     with store.write():
         undone = {k: v for id_ in agreed.undone for k, v in erasure.in_journal(store, id_).items()}
         plan, words = _plan(store, store.nodes.many(m.id for m in agreed.chosen), undone)
-        store.sources.mark_forgotten(map(id_mark, [*plan.ids, *store.nodes.other_ids(plan.ids)]))
-        for memory in plan.chosen:
-            store.sources.mark_forgotten(
-                marks(memory.scope, memory.source, memory.ref, memory.text)
-            )
+        ids = [*plan.ids, *store.nodes.other_ids(plan.ids)]
+        store.sources.mark_forgotten(map(marks.of_id, ids))
+        store.sources.mark_forgotten(mark for m in plan.chosen for mark in marks.left_by(m))
         change.bridge_over(store, plan.ids)
         store.decisions.drop(revision.id for revision in store.revisions.touching(plan.ids))
         for id_ in plan.ids:
             if gone := store.nodes.get(id_):
                 store.remove(gone)
-        erasure.purge(store, plan.ids, plan.chosen, *words)
-    left = erasure.scrub_and_check(store, words.quotes)
+        erasure.purge(store, plan.ids, plan.chosen, agreed.sources, words)
+    left = erasure.scrub_and_check(store, [q for own in words.values() for q in own.quotes])
     return replace(plan, also_said=left.also_said, traces_left=left.in_file)

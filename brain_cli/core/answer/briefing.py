@@ -62,11 +62,12 @@ def others(recalled: Recalled, local: Draft, barred: set[str]) -> list[Found]:
 class Briefing:
     """The numbered memories that a model has been shown, within its room."""
 
-    def __init__(self, room: int, read: Sequence[Part]) -> None:
+    def __init__(self, room: int, read: Sequence[Part], masked: Callable[[str, str], str]) -> None:
         self.hits: list[Found] = []
         self.shown: list[Shown] = []
         self._room = room
         self._read = read
+        self._masked = masked
 
     def add(self, hits: Iterable[Found], tokens: int) -> str:
         """As many of the first as fit, numbered in time order. Returns their lines."""
@@ -90,13 +91,16 @@ class Briefing:
         note = hit.resolved.reading.text
         read = [part for part in self._read if part.hit.id == hit.id][:_PLACES_IN_A_NOTE]
         if len(note) <= _WHOLE_UP_TO_CHARS:
-            words = note
+            words = self._masked(note, note)
         elif read and hit.id not in (earlier.id for earlier in self.hits):
-            words = " … ".join(part.words.strip() for part in sorted(read, key=lambda p: p.place))
-            opening = note.partition("\n")[0][:80]
+            words = " … ".join(
+                self._masked(part.words.strip(), note)
+                for part in sorted(read, key=lambda p: p.place)
+            )
+            opening = self._masked(note.partition("\n")[0][:80], note)
             words = words if hit.heading or words.startswith(opening) else f"{opening} … {words}"
         else:
-            words = hit.text
+            words = self._masked(hit.text, note)
         above = " / ".join(filter(None, (hit.heading, hit.memory.speaker)))
         words = f"{above}: {words}" if above else words
         if (taught := hit.candidate.taught) and hit.candidate.signal("lesson") > 0:

@@ -35,7 +35,7 @@ def generate(
     """A small model follows the reader: by itself it is wrong more often than the reader is."""
     follows = model.is_small and not question.open_book
     room = min(answering.room(model, question), _MOST_TOKENS)
-    brief = briefing.Briefing(room, [part for part, _ in local.read])
+    brief = briefing.Briefing(room, [part for part, _ in local.read], model.masked)
     hits = briefing.surest(store, request, recalled, local)
     if not model.is_small:
         hits = draft.distinct([*hits, *briefing.others(recalled, local, barred)])

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from brain_cli import readers
-from brain_cli.core.ingest import sources
+from brain_cli.core.ingest import notes, sources
 from brain_cli.core.ingest.intake import Intake
 from brain_cli.core.revisions import change
 from brain_cli.model import EpisodeRecord, Item, Record, Skipped, Source, local_time
@@ -70,10 +71,11 @@ def sync_folder(intake: Intake, source: Source, folder: Path) -> None:
         kept = "; its notes are kept as they were" if missing else ""
         intake.skipped.append(Skipped(str(folder), f"the folder {state}{kept}"))
         return
+    moves = _Moves(missing)
     for done, (ref, path) in enumerate(present.items()):
         intake.reporter.progress("Reading", done, len(present))
         if ref not in known and missing:
-            _follow_move(intake, source, path, missing)
+            _follow_move(intake, source, path, moves)
         _read_file(intake, source, path, known, force=intake.options.restore)
     with store.write(intake.operation):
         for ref in missing:
@@ -81,17 +83,39 @@ def sync_folder(intake: Intake, source: Source, folder: Path) -> None:
             store.sources.remove_file(source.name, ref)
 
 
-def _follow_move(intake: Intake, source: Source, path: Path, missing: dict[str, str]) -> None:
-    """A new file is a missing one if it has its bytes or, failing that, alone has its name."""
+class _Moves:
+    """The missing files. A new file is one if it has its bytes or, failing that, alone its name."""
+
+    def __init__(self, missing: dict[str, str]) -> None:
+        self._missing = missing
+        self._by: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        for ref, digest in missing.items():
+            for key in self._keys(ref, digest):
+                self._by[key][ref] = None
+
+    @staticmethod
+    def _keys(ref: str, digest: str) -> list[tuple[str, str]]:
+        name = PurePosixPath(ref).name
+        return [(name, digest), ("/", digest), (name, "/")]
+
+    def take(self, ref: str, digest: str) -> str | None:
+        """The ref that this file had, which is then no longer missing."""
+        both, same_bytes, namesakes = (self._by[key] for key in self._keys(ref, digest))
+        if old := next(
+            iter(both or same_bytes or (namesakes if len(namesakes) == 1 else ())), None
+        ):
+            for key in self._keys(old, self._missing.pop(old)):
+                del self._by[key][old]
+        return old
+
+
+def _follow_move(intake: Intake, source: Source, path: Path, moves: _Moves) -> None:
     store, ref = intake.store, ref_of(source, path)
     try:
         digest = sources.file_digest(path)
     except OSError:
         return
-    namesakes = [old for old in missing if Path(old).name == path.name]
-    same = [old for old in (*namesakes, *missing) if missing[old] == digest]
-    old_ref = next(iter(same or (namesakes if len(namesakes) == 1 else [])), None)
-    if not old_ref or store.sources.notes_of_file(source.name, ref):
+    if store.sources.notes_of_file(source.name, ref) or not (old_ref := moves.take(ref, digest)):
         return
     with store.write(intake.operation):
         moved = store.nodes.many(store.sources.notes_of_file(source.name, old_ref))
@@ -101,7 +125,6 @@ def _follow_move(intake: Intake, source: Source, path: Path, missing: dict[str, 
             )
             intake.moved.add(note.id)
         store.sources.remove_file(source.name, old_ref)
-    del missing[old_ref]
 
 
 def _archive(intake: Intake, ids: list[str]) -> None:
@@ -122,13 +145,16 @@ def _read_file(
             for note in store.nodes.many(store.sources.notes_of_file(source.name, ref)).values():
                 intake.count("unchanged", note)
             return
-        skipped_before = len(intake.skipped)
+        skipped_before, taken_before = len(intake.skipped), len(intake.touched)
 
         def finish() -> None:
             # A file that grew while it was read, or had a bad line, is read again next time.
             after = path.stat()
             steady = (after.st_mtime_ns, after.st_size) == (before.st_mtime_ns, before.st_size)
             clean = all(skip.reason == FORGOTTEN for skip in intake.skipped[skipped_before:])
+            if steady and clean and source.kind == "folder":
+                rows = set(store.sources.notes_of_file(source.name, ref))
+                _archive(intake, sorted(rows.difference(intake.touched[taken_before:])))
             # Even the name of a forgotten file is not kept.
             if Skipped(ref, FORGOTTEN) not in intake.skipped[skipped_before:]:
                 store.sources.put_file(source.name, ref, digest if steady and clean else "")
@@ -152,5 +178,7 @@ def _items(intake: Intake, source: Source, path: Path, modified: float) -> Itera
                 yield replace(item, ref=ref, at=at, title=options.title or item.title)
             elif isinstance(item, Record | EpisodeRecord) and item.ref and source.kind == "folder":
                 yield replace(item, ref=f"{ref}#{item.ref}")
+            elif isinstance(item, Record) and not item.thread and source.kind == "folder":
+                yield replace(item, ref=notes.row_ref(ref, item.text))
             else:
                 yield item

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import islice
 
-from brain_cli.core.ingest import notes, sources
+from brain_cli.core.ingest import marks, sources
 from brain_cli.core.ingest.merge import Merger
 from brain_cli.core.ingest.notes import NoteWriter, Outcome
 from brain_cli.errors import StoreError
@@ -56,12 +56,13 @@ class Intake:
         self._entries: dict[Outcome, list[Entry]] = defaultdict(list)
         self._writer = NoteWriter(store, clock)
         self._merger: Merger | None = None
+        self._has_merged = False
 
     def report(self) -> AddReport:
         found = self._entries
         return AddReport(
             self.operation.id, found["added"], found["updated"], found["unchanged"],
-            found["archived"], self.skipped,
+            found["archived"], self.skipped, was_an_export=self._has_merged,
         )  # fmt: skip
 
     def count(self, outcome: Outcome, memory: Memory) -> None:
@@ -111,11 +112,13 @@ class Intake:
     def _finish_merge(self) -> None:
         if self._merger:
             self._merger.finish(self.reporter.warn)
-            self._merger = None
+            self._merger, self._has_merged = None, True
 
     def _write(self, item: Record | EpisodeRecord, source: Source) -> None:
         store, options = self.store, self.options
-        scope = item.scope or (self.scope if source.kind == "pipe" else source.scope)
+        scope = (
+            item.scope or options.scope or (self.scope if source.kind == "pipe" else source.scope)
+        )
         is_known_by = item.ref or options.source or getattr(item, "thread", None)
         name = source.name if is_known_by or source.kind != "pipe" else None
         if name and source.kind == "pipe":
@@ -123,12 +126,13 @@ class Intake:
         tags = merged(item.tags, source.tags, options.tags)
         item = replace(item, scope=scope, tags=tags, at=item.at or options.at)
         text = item.text if isinstance(item, Record) else item.answer
-        marks = notes.marks(scope, name, item.ref, text)
-        if marks and store.sources.is_forgotten(marks):
+        note = item if isinstance(item, Record) else Record(text, ref=item.ref)
+        known_by = marks.looked_for(scope, name, note) if store.sources.has_forgotten() else []
+        if known_by and store.sources.is_forgotten(known_by):
             if not options.restore:
                 self.skipped.append(Skipped(item.ref or name or "", FORGOTTEN))
                 return
-            store.sources.unmark_forgotten(marks)
+            store.sources.unmark_forgotten(known_by)
         if isinstance(item, Record):
             item = replace(item, title=item.title or options.title, kind=item.kind or options.kind)
             outcome, memory = self._writer.write(item, name)

@@ -9,7 +9,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from brain_cli.core.ingest import notes, reconcile
+from brain_cli.core.ingest import marks, notes, reconcile
+from brain_cli.core.ingest.repeats import Repeats
 from brain_cli.core.revisions import chains, change
 from brain_cli.errors import InputError
 from brain_cli.model import (
@@ -25,7 +26,17 @@ from brain_cli.model import (
 )
 from brain_cli.results import FORGOTTEN
 from brain_cli.store import transfer
+from brain_cli.store.nodes import text_digest
 from brain_cli.store.store import Store
+
+_MOST_TWINS = 50
+
+
+def _identity(memory: Memory) -> tuple[object, ...]:
+    turn = (memory.thread, memory.speaker, memory.ref or memory.at) if memory.thread else None
+    # Two corrections in the same words may be about different things.
+    moment = memory.first_at if memory.kind == "correction" else None
+    return memory.kind, memory.question, turn, moment, memory.origin == "derived", memory.owner
 
 
 class Merger:
@@ -49,9 +60,14 @@ class Merger:
         self._parser = transfer.Parser()
         self._here: dict[str, str] = {}
         """Each of the export's ids that is in this store, and its id here."""
+        self._taken: set[str] = set()
         self._left_out: set[str] = set()
         self._revisions: list[tuple[Revision, Mapping[str, float]]] = []
         self._marks: set[str] = set()
+        self._corrections: set[str] = set()
+        """Those that are new here."""
+        self._repeats = Repeats(store, _identity)
+        self._edited = store.nodes.by_earlier_text()
         self._where = ""
         self._ended = False
         store.journal.attach_report(operation.id, {"merged": True})
@@ -69,6 +85,7 @@ class Merger:
         bridges = chains.bridges((revision for revision, _ in self._revisions), self._left_out)
         for revision, decided in (*self._revisions, *((bridge, {}) for bridge in bridges)):
             self._take_revision(revision, decided)
+        reconcile.open_conflicts(self._store, self._corrections, self._taken)
         if forgotten := self._archive_forgotten():
             warn(
                 "Some notes here were forgotten in the store that this export is from, and are now "
@@ -95,7 +112,7 @@ class Merger:
 
     def _take_memory(self, entry: transfer.Entry) -> None:
         theirs, store = entry.memory, self._store
-        ours = store.nodes.by_any_id(entry.ids) or self._twin(theirs)
+        ours = store.nodes.by_any_id(entry.ids) or self._twin(entry)
         outcome: notes.Outcome
         if ours:
             said = ours.kind in SAID_KINDS and theirs.origin != "derived"
@@ -116,19 +133,23 @@ class Merger:
             )
             transfer.insert(store, ours, entry, self._here, settled=self._into_empty)
             outcome = "added"
+            self._repeats.note(ours)
+            self._corrections |= {ours.id} if ours.kind == "correction" else set()
         else:
             return
         store.nodes.add_other_ids(ours.id, entry.ids)
         self._here[theirs.id] = ours.id
+        self._taken.add(ours.id)
         self._count(outcome, ours)
 
     def _is_forgotten(self, entry: transfer.Entry) -> bool:
         memory, sources = entry.memory, self._store.sources
-        marks = [notes.id_mark(id_) for id_ in (*entry.ids, *entry.depends_on)]
-        marks += notes.marks(memory.scope, memory.source, memory.ref, memory.text)
+        known_by = [marks.of_id(id_) for id_ in (*entry.ids, *entry.depends_on)]
+        if sources.has_forgotten():
+            known_by += marks.looked_for(memory.scope, memory.source, memory)
         if self._restore:
-            sources.unmark_forgotten(marks)
-        return sources.is_forgotten(marks)
+            sources.unmark_forgotten(known_by)
+        return sources.is_forgotten(known_by)
 
     def _was_undone(self, id_: str, field: str, decided: Mapping[str, float]) -> bool:
         """Taken back here, after the other store last decided on it."""
@@ -142,27 +163,27 @@ class Merger:
             return theirs.owner in self._here
         return theirs.kind != "insight" or self._into_empty
 
-    def _twin(self, theirs: Memory) -> Memory | None:
-        """The same words, said in both stores."""
+    def _twin(self, entry: transfer.Entry) -> Memory | None:
+        """The same words, said in both stores, though either may have edited them since."""
+        theirs, nodes = entry.memory, self._store.nodes
         if self._into_empty or theirs.kind in ("episode", "insight", "entity"):
             return None
-
-        def identity(memory: Memory) -> tuple[object, ...]:
-            turn = (
-                (memory.thread, memory.speaker, memory.ref or memory.at) if memory.thread else None
-            )
-            # Two corrections in the same words may be about different things.
-            moment = memory.first_at if memory.kind == "correction" else None
-            return memory.kind, memory.question, turn, moment, memory.origin == "derived"
-
-        same = [
-            memory
-            for memory in self._store.nodes.with_text(theirs.text, theirs.scope)
-            if identity(memory) == identity(theirs)
-            if memory.owner == self._here.get(theirs.owner or "")
-        ]
-        by_ref = (m for m in same if m.ref == theirs.ref)
-        return next(by_ref, next((m for m in same if not (m.ref and theirs.ref)), None))
+        identity = _identity(replace(theirs, owner=self._here.get(theirs.owner or "")))
+        namesake = nodes.by_ref(theirs.source or "", theirs.ref or "", theirs.scope)
+        for text in (theirs.text, *(version.text for version in entry.history)):
+            ids = self._repeats.ids(text, theirs.scope, identity)[:_MOST_TWINS]
+            ids += [namesake.id] if namesake and namesake.text == text else []
+            same = [
+                memory
+                for memory in nodes.many([*ids, self._edited.get(text_digest(text), "")]).values()
+                if (memory.scope, _identity(memory)) == (theirs.scope, identity)
+                # What came in this export is another note there, so it is another here.
+                if memory.id not in self._taken or text == theirs.text == memory.text
+            ]
+            by_ref = (m for m in same if m.ref == theirs.ref)
+            if twin := next(by_ref, next((m for m in same if not (m.ref and theirs.ref)), None)):
+                return twin
+        return None
 
     def _take_revision(self, theirs: Revision, decided: Mapping[str, float]) -> None:
         store = self._store
@@ -190,7 +211,7 @@ class Merger:
         """A file must not erase anything for good, so these only leave the results."""
         nodes = self._store.nodes
         ids = nodes.ids(Filters(kinds=SAID_KINDS), archived=False) if self._marks else []
-        marked = [id_ for id_ in (*ids, *nodes.other_ids(ids)) if notes.id_mark(id_) in self._marks]
+        marked = [id_ for id_ in (*ids, *nodes.other_ids(ids)) if marks.of_id(id_) in self._marks]
         found = {
             m.id: m for id_ in marked if (m := nodes.by_any_id([id_])) and id_ not in self._here
         }

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any, Literal
 
+from brain_cli.core.ingest.repeats import Repeats
 from brain_cli.core.learning import episodes, profile
 from brain_cli.core.revisions import change
 from brain_cli.errors import UsageError
@@ -29,19 +30,13 @@ from brain_cli.store.store import Store
 Outcome = Literal["added", "updated", "unchanged", "archived"]
 
 
-def marks(scope: str, source: str | None, ref: str | None, text: str) -> list[str]:
-    """Hashes by which a forgotten note is known when its source offers it again.
-
-    Typed text gets none: the hash of a short secret would give it away.
-    """
-    if not source:
-        return []
-    by_ref = [digest("ref", source, ref)] if ref else []
-    return [digest("text", scope, text.strip()), *by_ref]
+def row_ref(file: str, text: str) -> str:
+    """For a row of a synced file that has no key of its own."""
+    return f"{file}#{digest(text.strip())[:8]}"
 
 
-def id_mark(id_: str) -> str:
-    return digest("id", id_)
+def _identity(memory: Memory) -> tuple[str | None, ...]:
+    return memory.source, memory.thread, memory.speaker, memory.question
 
 
 class NoteWriter:
@@ -51,6 +46,8 @@ class NoteWriter:
         self._store = store
         self._clock = clock
         self._turns_seen: Counter[str] = Counter()
+        self._repeats = Repeats(store, _identity)
+        self._threads: dict[tuple[str, str], dict[str, str]] = {}
 
     def _now(self) -> datetime:
         return local_time(self._clock())
@@ -58,8 +55,14 @@ class NoteWriter:
     def write(self, record: Record, source: str | None) -> tuple[Outcome, Memory]:
         scope = record.scope or DEFAULT_SCOPE
         if source and record.ref:
-            if old := self._store.nodes.by_ref(source, record.ref, scope):
+            old = self._store.nodes.by_ref(source, record.ref, scope)
+            if old := old or self._from_another_export(record, source, scope):
                 return self._update(old, record)
+            is_keyless = record.ref == row_ref(record.ref.rpartition("#")[0], record.text)
+            if is_keyless and (old := self._same_text(record, scope)) and not old.ref:
+                if old.source == source:
+                    old = self._store.nodes.update(old, ref=record.ref)
+                return self._repeat(old, record, source)
         elif record.thread:
             if old := self._same_turn(record, source, scope):
                 return "unchanged", old
@@ -71,7 +74,7 @@ class NoteWriter:
             record.ref, source, scope, record.origin,
             thread=record.thread, speaker=record.speaker, aliases=record.aliases,
         )  # fmt: skip
-        self._store.add(memory)
+        self._repeats.note(self._store.add(memory))
         if memory.kind in PROFILE_KINDS:
             profile.retire_rivals(self._store, memory, self._clock())
         return "added", memory
@@ -81,8 +84,8 @@ class NoteWriter:
         store, scope = self._store, item.scope or DEFAULT_SCOPE
         old = store.nodes.by_ref(source, item.ref, scope) if source and item.ref else None
         if source and not item.ref:
-            same = store.nodes.with_text(item.answer, scope)
-            old = next((m for m in same if (m.source, m.question) == (source, item.question)), None)
+            same = self._repeats.ids(item.answer, scope, (source, None, None, item.question))
+            old = store.nodes.get(same[0]) if same else None
         outcome: Outcome
         if old and old.kind == "episode":
             node = change.update(store, old, self._now(), text=item.answer, question=item.question)
@@ -99,6 +102,7 @@ class NoteWriter:
                 store, episode, "agent", tags=item.tags, source=source, ref=item.ref
             )
             outcome = "added"
+            self._repeats.note(node)
         if (
             outcome != "unchanged"
             and (item.verdict or old)
@@ -120,13 +124,19 @@ class NoteWriter:
         """A thread may say "yes" twice, so the second "yes" read matches the second stored."""
         key = digest(source or "", record.thread or "", record.speaker or "", record.text)
         self._turns_seen[key] += 1
-        same = [
-            memory
-            for memory in self._store.nodes.with_text(record.text, scope)
-            if (memory.source, memory.thread, memory.speaker)
-            == (source, record.thread, record.speaker)
-        ]
-        return same[self._turns_seen[key] - 1] if len(same) >= self._turns_seen[key] else None
+        same = self._repeats.ids(record.text, scope, (source, record.thread, record.speaker, None))
+        seen = self._turns_seen[key]
+        return self._store.nodes.get(same[seen - 1]) if len(same) >= seen else None
+
+    def _from_another_export(self, record: Record, source: str, scope: str) -> Memory | None:
+        """A chat's turn moves to the export that had it last, so the thread stays in one place."""
+        if not (record.is_from_a_chat and record.thread and record.ref):
+            return None
+        nodes, key = self._store.nodes, (record.thread, scope)
+        if key not in self._threads:
+            self._threads[key] = {ref.rpartition("#")[2]: id_ for ref, id_ in nodes.refs_in(*key)}
+        old = nodes.get(self._threads[key].get(record.ref.rpartition("#")[2], ""))
+        return old and nodes.update(old, source=source, ref=record.ref)
 
     def _update(self, old: Memory, record: Record) -> tuple[Outcome, Memory]:
         values: dict[str, Any] = {
@@ -150,7 +160,8 @@ class NoteWriter:
             return
         if "tags" in as_read:
             before, given = set(as_read["tags"]), values["tags"]
-            kept = (tag for tag in old.tags if tag in given or tag not in before)
+            removed = before.difference(given)
+            kept = (tag for tag in old.tags if tag not in removed)
             values["tags"] = merged(kept, (tag for tag in given if tag not in before))
             as_read["tags"] = given
         for name in as_read.keys() & {"title", "status"}:

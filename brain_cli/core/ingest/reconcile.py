@@ -7,7 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from brain_cli.core.revisions import change
-from brain_cli.model import Memory, Operation, Version, local_time, merged
+from brain_cli.core.revisions.resolver import Resolver
+from brain_cli.language import corrections
+from brain_cli.model import Filters, Memory, Operation, Version, local_time, merged
 from brain_cli.store.decisions import tag_field
 from brain_cli.store.store import Store
 from brain_cli.store.transfer import Entry
@@ -24,11 +26,12 @@ def note(store: Store, ours: Memory, entry: Entry) -> bool:
     values: dict[str, Any] = {
         n: getattr(theirs, n) for n in ("text", "title", "status") if is_theirs(n)
     }
+    our_tags, their_tags, decided = set(ours.tags), set(theirs.tags), {*here, *there}
     values["tags"] = tuple(
         tag
         for tag in merged(ours.tags, theirs.tags)
-        if tag in (theirs if is_theirs(tag_field(tag)) else ours).tags
-        or tag_field(tag) not in {*here, *there}
+        if tag in (their_tags if is_theirs(tag_field(tag)) else our_tags)
+        or tag_field(tag) not in decided
     )
     known = {
         text.strip() for text in (ours.text, values.get("text", ""), *(v.text for v in history))
@@ -62,3 +65,20 @@ def take_back(store: Store, operation: Operation, subject: str, field: str, at: 
         elif revision := store.revisions.get(subject):
             store.revisions.put(replace(revision, state="dismissed"))
         store.decisions.put(subject, {field: at})
+
+
+def open_conflicts(store: Store, arrived: set[str], exported: set[str]) -> None:
+    """Each store corrected one fact without knowing of the other. The later is read meanwhile."""
+    own = set(store.nodes.ids(Filters(kinds=("correction",)))) - exported
+    resolver = Resolver(store)
+    for earlier in (
+        resolver.many(store.nodes.many(own | arrived).values()) if own and arrived else ()
+    ):
+        loser, winner = earlier.memory, resolver.latest(earlier).memory
+        apart = {loser.id, winner.id} & own and {loser.id, winner.id} & arrived
+        differ = corrections.substance(loser.text) != corrections.substance(winner.text)
+        if apart and differ and resolver.is_displaced(earlier, winner):
+            change.revise(
+                store, loser.id, winner.id, winner.first_at.timestamp(), state="proposed",
+                reason="It was corrected differently in two stores.",
+            )  # fmt: skip

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from brain_cli.errors import UsageError
 from brain_cli.model import AddOptions, Filters, Source, merged, new_id
 from brain_cli.store.store import Store
 
@@ -20,6 +21,11 @@ def for_path(store: Store, path: Path, options: AddOptions, default_scope: str) 
     """Called inside a write, and records the source."""
     known, name, scope = store.sources.all(), options.source, options.scope
     source = _known(store, path, name, [s for s in known if name or scope in (None, s.scope)])
+    if source and source.kind == "folder" and scope not in (None, source.scope):
+        raise UsageError(
+            f"The folder {source.name} is synced into the scope {source.scope}. "
+            "Give this one another --source."
+        )
     if not source:
         taken = {source.name for source in known}
         base = name or path.name or "root"

@@ -24,15 +24,17 @@ def understand(
     resolver = Resolver(store)
     facts: list[str] = []
     traits: list[tasks.Trait] = []
-    for part in _parts(note, tasks.note_room(model)):
+    for part in _parts(note, model.masked(note.text, note.text), tasks.note_room(model)):
         more_facts, more_traits = tasks.extract(model, part)
         facts += more_facts
         traits += more_traits
     neighbours = _neighbours(store, resolver, note)
     links = []
     if neighbours:
-        shown = [_nearest_words(other, note) for other in neighbours]
-        links = tasks.relate(model, _nearest_words(note, neighbours[0]), shown)
+        shown = [model.masked(_nearest_words(other, note), other.text) for other in neighbours]
+        links = tasks.relate(
+            model, model.masked(_nearest_words(note, neighbours[0]), note.text), shown
+        )
     with store.write(operation):
         now = store.nodes.many([note.id, *(other.id for other in neighbours)])
         if note.id not in now or now[note.id].text != note.text:
@@ -50,10 +52,10 @@ def understand(
     return edges
 
 
-def _parts(note: Memory, room: int) -> list[str]:
+def _parts(note: Memory, text: str, room: int) -> list[str]:
     """Prose comes before code, and what is left after two calls is found by its passages."""
     lead = "".join(f"{label}: " for label in (note.title, note.question, note.speaker) if label)
-    text = note.text[: room * 40]
+    text = text[: room * 40]
     if pieces.count_tokens(text) > room:
         text = "\n".join(text[b.start : b.stop] for b in pieces.blocks(text) if b.shape != "code")
     parts = [lead]

@@ -57,6 +57,9 @@ def supersede(
         raise UsageError(f"Those two are in different scopes ({old.scope} and {new.scope}).")
     if old.kind not in SAID_KINDS:
         raise UsageError(f"Only what was said can be replaced, not this {old.kind}.")
+    resolver = Resolver(store)
+    if resolver.is_displaced(resolver.of(new), old):
+        _dismiss(store, resolver.of(old).effects)
     # It counts from when the new one was said, unless it reverses an earlier decision.
     in_order = new.at >= old.at and not store.revisions.of([new.id])
     revise(store, old.id, new.id, new.at.timestamp() if in_order else now, reason=reason)

@@ -91,11 +91,22 @@ class Resolver:
         return list({(edge.src, edge.type, edge.dst): edge for edge in edges}.values())
 
     def conflicts(self) -> Iterator[Revision]:
-        """The proposed revisions, among the memories resolved so far, whose two sides stand."""
+        """The proposed revisions, among the memories resolved so far, that are still open."""
         for revision in list(self._proposed.values()):
-            sides = (self.get(revision.target), self.get(revision.by))
-            if all(side and side.memory.status == "current" for side in sides):
+            old, new = self.get(revision.target), self.get(revision.by)
+            if not (old and new and new.memory.status == "current"):
+                continue
+            if old.memory.status == "current" or self.is_displaced(old, new.memory):
                 yield revision
+
+    def is_displaced(self, correction: Resolved, by: Memory) -> bool:
+        """A rival correction has taken its place only by being later."""
+        return (
+            correction.memory.kind == by.kind == "correction"
+            and correction.memory.status == "superseded"
+            and not correction.changes
+            and self.latest(correction).memory.id == by.id
+        )
 
     def revised(self) -> list[Memory]:
         """Every memory that has a revision, as the store has it."""
