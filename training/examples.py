@@ -14,9 +14,9 @@ from training import plain
 from training.people import HERE, WORK, Person, Row, rows
 
 _HITS = 14
-_PLAIN_FAMILIES = 500
+_PLAIN_FAMILIES = 250
 _SHORT_CHARS = 200
-_WITH_A_CONTEXT = ("updated", "standing", "list", "latest", "linked")
+_WITH_A_CONTEXT = ("updated", "standing", "list", "latest", "first", "linked")
 
 
 class Example(NamedTuple):
@@ -27,6 +27,7 @@ class Example(NamedTuple):
     leads_on: bool = False
     """It names who or what the question is about, and another note has the answer."""
     wants_list: bool = False
+    wants_first: bool = False
 
 
 class _Marked(NamedTuple):
@@ -57,7 +58,81 @@ def of_person(person: Person, epoch: int, chance: random.Random) -> Iterator[Exa
     for number, (label, hits) in enumerate(zip(person.labels, hits_of(person), strict=True)):
         question = label["questions"][(epoch + number) % len(label["questions"])]
         for example in _of_label(person, label, question, hits, answers * bool(epoch), chance):
-            yield example._replace(wants_list=label["group"] == "list")
+            yield _of_its_kind(example, label)
+
+
+def _of_its_kind(example: Example, label: Row) -> Example:
+    group = label["group"]
+    return example._replace(wants_list=group == "list", wants_first=group == "first")
+
+
+def of_topic(topic: Person, chance: random.Random) -> Iterator[Example]:
+    """The negatives are the topic's other notes, mostly those that share the question's words."""
+    for label in topic.labels:
+        for example in _within_topic(topic, label, chance.choice(label["questions"]), [], chance):
+            yield _of_its_kind(example, label)
+
+
+def across_topics(topics: list[Person], chance: random.Random) -> Iterator[Example]:
+    """Other topics' answers are negatives too.
+
+    Within a topic the answers share fewer words with the question than the negatives do, and from
+    those alone a model learns to prefer whatever sounds like an answer and shares none.
+    """
+    labelled = [(topic, label) for topic in topics for label in topic.labels]
+    answers: dict[str, list[_Marked]] = {}
+    for topic, label in labelled:
+        answers.setdefault(label["group"], []).extend(next(_labelled(topic, label)))
+    for topic, label in labelled:
+        if chance.random() < (0.5 if label["group"] in _WITH_A_CONTEXT else 0.18):
+            strangers = chance.sample(answers[label["group"]] or answers["direct"], 2)
+            question = chance.choice(label["questions"])
+            for example in _within_topic(topic, label, question, strangers, chance):
+                yield _of_its_kind(example, label)
+
+
+def _within_topic(
+    topic: Person, label: Row, question: str, strangers: list[_Marked], chance: random.Random
+) -> Iterator[Example]:
+    def nearest(words: str) -> list[_Marked]:
+        wanted = set(terms.key_terms(words))
+        shared = {m: len(wanted.intersection(terms.key_terms(m.text))) for m in wrong}
+        first, *rest = sorted(wrong, key=lambda m: -min(shared[m], 3) - chance.random() * 2.5)
+        # Beside a stranger and the nearest, any note of the topic will do.
+        return (
+            [first, strangers.pop(), *chance.sample(rest, len(rest))]
+            if strangers
+            else [first, *rest]
+        )
+
+    now, before, via = _labelled(topic, label)
+    right = chance.sample([*now, *before], len(now) + len(before))
+    cited = {marked.ref for marked in (*right, *via)}
+    wrong = [_likeliest(topic, ref, question) for ref in topic.notes if ref not in cited]
+    yield from (Example(question, m.text, m.value, answers=True) for m in right[:3] if not via)
+    yield from (Example(question, m.text, m.value, leads_on=True) for m in via[:1])
+    near = nearest(f"{question} {label['questions'][0]}")
+    yield from (Example(question, m.text) for m in near[: 2 + (len(right) > 1 or bool(strangers))])
+    if label["group"] not in _WITH_A_CONTEXT and chance.random() < 0.75:
+        return
+    # The reader sometimes starts from the wrong note, and must still know the right one.
+    started_wrong = not via and chance.random() < 0.1
+    usual = via or (before if label["group"] == "updated" and chance.random() < 0.8 else right)
+    for anchor in (near if started_wrong else usual or near)[:1]:
+        context = anchor.context or anchor.text[:170]
+        others = [m for m in right if m.ref != anchor.ref][:2]
+        count = 3 if strangers or label["group"] == "standing" else 2
+        decoys = [m for m in nearest(f"{question} {context}") if m != anchor]
+        for other in (*others, *decoys[:count]):
+            is_later = int(other.ref[1:]) > int(anchor.ref[1:])
+            asked = in_light_of(question, context, earlier=is_later)
+            yield Example(asked, other.text, other.value, answers=other in others)
+
+
+def _labelled(person: Person, label: Row) -> Iterator[list[_Marked]]:
+    """What answers now, what answered before, and what leads to the answer."""
+    for name in ("answers", "earlier", "via"):
+        yield [marked for pair in label.get(name, ()) for marked in _marked(person, *pair)]
 
 
 def _of_label(
@@ -74,10 +149,7 @@ def _of_label(
         return chance.sample(items, min(most, len(items)))
 
     group = label["group"]
-    now, before, via = (
-        [marked for pair in label.get(name, ()) for marked in _marked(person, *pair)]
-        for name in ("answers", "earlier", "via")
-    )
+    now, before, via = _labelled(person, label)
     right = {marked.ref for marked in (*now, *before, *via)}
     alike = [_likeliest(person, r, question) for r in label.get("lookalikes", ()) if r not in right]
     near = [_likeliest(person, ref, question) for ref in hits if ref not in right]

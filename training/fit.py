@@ -23,12 +23,11 @@ from brain_cli.core.recall.pipeline import Request, recall
 from brain_cli.core.recall.query import Query
 from brain_cli.model import Filters, local_time
 from training import plain
-from training.people import Person, Row, people
+from training.people import Person, Row, people, topics
 
 _HIDDEN = 8
 _DECAY = 3e-4
 _STEPS = 300
-_WORDINGS = 2
 _BEGINNERS = 70
 _COST_OF_A_WRONG_ANSWER = 3
 
@@ -53,7 +52,8 @@ def cases(person: Person) -> Iterator[Case]:
         store, models = brain._store, brain._models
         today = local_time(brain._around.clock()).date()
         for label in person.labels:
-            wordings = random.Random(str(label)).sample(label["questions"], _WORDINGS)
+            count = 1 if person.name.startswith("topic") else 2
+            wordings = random.Random(str(label)).sample(label["questions"], count)
             for question in dict.fromkeys(wordings):
                 request = Request(question, today, Filters(scopes=("default",)), read.HITS_READ)
                 recalled = recall(store, models, request, print)
@@ -124,7 +124,7 @@ def report(all_cases: Sequence[Case]) -> None:
 def main() -> None:
     all_cases = [
         case
-        for person in (*people(held_out=True), *plain.beginners(_BEGINNERS))
+        for person in (*people(held_out=True), *topics(held_out=True), *plain.beginners(_BEGINNERS))
         for case in cases(person)
     ]
     report(all_cases)

@@ -6,6 +6,7 @@ import io
 import json
 import os
 from collections.abc import Iterator
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ HERE = Path(__file__).parent
 WORK = HERE.parent / ".cache/training"
 # One from each writer, and one of each other sort of notes. The reader never sees these.
 HELD_OUT = ("odile", "carys", "imogen", "lachlan", "cormac", "rosalind", "quentin")
+_ONE_TOPIC_IN = 25
 _LOADED: Loaded = {}
 
 Row = dict[str, Any]
@@ -52,3 +54,15 @@ def people(*, held_out: bool) -> Iterator[Person]:
         if (folder.name in HELD_OUT) == held_out and (folder / "labels.jsonl").exists():
             notes = {note["ref"]: note for note in rows(folder / "notes.jsonl")}
             yield Person(folder.name, notes, rows(folder / "labels.jsonl"))
+
+
+def topics(*, held_out: bool, batch: int | str = "*") -> Iterator[Person]:
+    """A dozen notes about one corner of a life, in which every note is a near miss for another."""
+    for path in sorted((HERE / "topics").glob(f"{batch}-*.jsonl")):
+        for number, row in enumerate(rows(path), 1):
+            if (number % _ONE_TOPIC_IN == 0) == held_out:
+                notes = {
+                    ref: {"ref": ref, "at": str(date(2025, 1, 6) + timedelta(23 * n)), "text": text}
+                    for n, (ref, text) in enumerate(row["notes"].items())
+                }
+                yield Person(f"topic-{path.stem}-{number}", notes, row["labels"])

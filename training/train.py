@@ -25,22 +25,22 @@ from brain_cli.encoders.manifest import MODEL_FILE, READER_FOLDER, TOKENIZER_FIL
 from brain_cli.encoders.reader import MOST_TOKENS
 from training import examples
 from training.examples import Example
-from training.people import WORK, people
+from training.people import WORK, people, topics
 
 BASE = "cross-encoder/ms-marco-MiniLM-L6-v2"
-EPOCHS = 3
-# A short last round mixes plain notes with this many of the usual examples.
-_USUAL_IN_LAST_ROUND, _LAST_ROUND_RATE = 3_000, 0.45
+# Each stage has its own rise and fall of the rate.
+_STAGES = ("people",) * 3 + ("within topics",) * 3 + ("across topics",)
+_PEOPLE_BESIDE_TOPICS = {"within topics": 0.3, "across topics": 0.45}
 _BATCH = 24
 _RATE, _HEAD_RATE = 8e-5, 1e-3
 _WARM_UP = 0.05
-_SPAN_WEIGHT, _LIST_WEIGHT = 0.25, 0.3
+_SPAN_WEIGHT, _KIND_WEIGHT = 0.25, 0.3
 
 Encoded = tuple[Example, Encoding]
 
 
 class Network(torch.nn.Module):  # type: ignore[misc]
-    """For each token: it starts the value, it ends it. For the pair: answers, leads on, list."""
+    """Marks where the value starts and ends, and gives the pair the four logits of a `Mark`."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,7 +48,7 @@ class Network(torch.nn.Module):  # type: ignore[misc]
             BASE, attention_probs_dropout_prob=0.0
         )
         size = self.base.config.hidden_size
-        self.span, self.kinds = torch.nn.Linear(size, 2), torch.nn.Linear(size, 2)
+        self.span, self.kinds = torch.nn.Linear(size, 2), torch.nn.Linear(size, 3)
         self.base.bert.embeddings.word_embeddings.requires_grad_(False)
 
     def forward(self, input_ids: Any, token_type_ids: Any, mask: Any = None) -> tuple[Any, Any]:
@@ -68,9 +68,15 @@ def batches(tokenizer: Tokenizer, epoch: int) -> list[Sequence[Encoded]]:
         e for person in people(held_out=False) for e in examples.of_person(person, epoch, chance)
     ]
     found += examples.of_families(epoch, chance)
-    if epoch == EPOCHS:
-        found = [*chance.sample(found, _USUAL_IN_LAST_ROUND), *examples.of_plain_notes(chance)]
+    if (stage := _STAGES[epoch]) != "people":
         found += (e for one in people(held_out=False) for e in examples.in_own_words(one, chance))
+        found = chance.sample(found, int(len(found) * _PEOPLE_BESIDE_TOPICS[stage]))
+        found += examples.of_plain_notes(chance)
+    if stage == "within topics":
+        for topic in topics(held_out=False, batch=epoch - _STAGES.index(stage) + 1):
+            found += examples.of_topic(topic, chance)
+    elif stage == "across topics":
+        found += examples.across_topics(list(topics(held_out=False)), chance)
     encoded = [(example, tokenizer.encode(example.question, example.text)) for example in found]
     encoded.sort(key=lambda pair: len(pair[1]) + chance.random() * 4)
     grouped: list[Sequence[Encoded]] = [
@@ -87,9 +93,11 @@ def loss_of(network: Network, batch: Sequence[Encoded]) -> Any:
         for name in ("ids", "type_ids", "attention_mask")
     )
     classes, spans = network(ids, types, mask)
-    wanted = torch.tensor([[e.answers, e.leads_on, e.wants_list] for e, _ in batch]).float()
+    wanted = torch.tensor(
+        [[e.answers, e.leads_on, e.wants_list, e.wants_first] for e, _ in batch]
+    ).float()
     each = functional.binary_cross_entropy_with_logits(classes, wanted, reduction="none")
-    loss = each.mean(0) @ torch.tensor([1.0, 1.0, _LIST_WEIGHT])
+    loss = each.mean(0) @ torch.tensor([1.0, 1.0, _KIND_WEIGHT, _KIND_WEIGHT])
     if marked := list(_value_tokens(batch)):
         rows, starts, ends = torch.tensor(marked).T
         logits = spans[rows].masked_fill(types[rows].unsqueeze(-1) == 0, -1e4)
@@ -115,7 +123,7 @@ def train(network: Network, tokenizer: Tokenizer) -> None:
     body = [weights for weights in network.base.parameters() if weights.requires_grad]
     optimiser = torch.optim.AdamW([{"params": body}, {"params": heads}], fused=True)
     network.train()
-    for epoch in range(EPOCHS + 1):
+    for epoch, stage in enumerate(_STAGES):
         if (kept := WORK / f"reader-{epoch}.pt").exists():
             network.load_state_dict(torch.load(kept))
             continue
@@ -123,13 +131,11 @@ def train(network: Network, tokenizer: Tokenizer) -> None:
             # The lowest layers have settled by now, and leaving them saves a fifth of the time.
             bert = network.base.bert
             for part in (bert.embeddings, *bert.encoder.layer[:2]):
-                part.requires_grad_(False)
+                part.requires_grad_(False).eval()
         steps, started, recent = batches(tokenizer, epoch), time.monotonic(), 0.0
         for step, batch in enumerate(steps):
-            done = (epoch + step / len(steps)) / EPOCHS
+            done = (epoch - _STAGES.index(stage) + step / len(steps)) / _STAGES.count(stage)
             share = min(done / _WARM_UP + 0.01, (1 - done) / (1 - _WARM_UP))
-            if epoch == EPOCHS:
-                share = _LAST_ROUND_RATE * min((step + 1) / 10, 1 - step / len(steps))
             for group, rate in zip(optimiser.param_groups, (_RATE, _HEAD_RATE), strict=True):
                 group["lr"] = rate * share
             loss = loss_of(network, batch)

@@ -56,12 +56,14 @@ class Reranker(Protocol):
 
 
 class Mark(NamedTuple):
-    """What the reader makes of one text. The first three are logits."""
+    """What the reader makes of one text. The first four are logits."""
 
     answers: float
     leads_on: float
     """It says who or what the question is about, and another text has the answer."""
     wants_list: float
+    wants_first: float
+    """The question is about the first of a series, or what something was before."""
     value: Range
     sureness: float
     """The chance that the value starts where it is marked."""

@@ -33,10 +33,10 @@ class OnnxReader:
 
     def _mark(self, encoding: Encoding) -> Mark:
         classes, spans = self._network.outputs(encoding)
-        answers, leads_on, wants_list = classes.tolist()
+        answers, leads_on, wants_list, wants_first = classes.tolist()
         own = [number for number, part in enumerate(encoding.sequence_ids) if part == 1]
         if not own:
-            return Mark(answers, leads_on, wants_list, Range(0, 0), 0.0)
+            return Mark(answers, leads_on, wants_list, wants_first, Range(0, 0), 0.0)
         starts, ends = spans[own].T
         lengths = np.arange(len(own))[None, :] - np.arange(len(own))[:, None]
         allowed = (lengths >= 0) & (lengths < _LONGEST_VALUE_TOKENS)
@@ -44,6 +44,5 @@ class OnnxReader:
         first, last = divmod(best, len(own))
         offsets = encoding.offsets
         value = Range(offsets[own[first]][0], offsets[own[last]][1])
-        return Mark(
-            answers, leads_on, wants_list, value, float(1 / np.exp(starts - starts[first]).sum())
-        )
+        sureness = float(1 / np.exp(starts - starts[first]).sum())
+        return Mark(answers, leads_on, wants_list, wants_first, value, sureness)

@@ -66,7 +66,7 @@ def purge(
     """Called inside the write that removed the nodes."""
     db, gone = store.db, set(ids)
     refs, names = _places(store, ids, chosen, named_sources)
-    scopes = dict(db.rows("SELECT id, scope FROM nodes"))
+    scopes: dict[str, str] = dict(db.rows("SELECT id, scope FROM nodes"))
     said = set(
         db.column(
             "SELECT id FROM nodes WHERE origin != 'derived' UNION SELECT subject FROM changes "

@@ -12,12 +12,15 @@ from brain_cli.core.answer.weigh import Weighed, same_value, would_change
 from brain_cli.core.recall.pipeline import Recalled
 from brain_cli.core.recall.query import Query
 from brain_cli.language import cues, statements, terms, values
+from brain_cli.model import Range
 from brain_cli.results import Earlier
 
-# Of the thresholds that `python -m training.fit` reports, this one gets the most answers right.
+# `python -m training.fit` reports what each threshold gets right and wrong.
 ENOUGH = 0.4
 WORTH_SHOWING = 0.12
-_IN_A_LIST = 0.35
+_WORTH_CITING = 0.03
+_MOST_DOUBTFUL = 3
+_IN_A_LIST = 0.2
 _WAS_THE_ANSWER = 0.5
 _SURELY_WAS = 0.6
 _MOST_LISTED = 8
@@ -33,16 +36,25 @@ def compose(recalled: Recalled, weighed: Sequence[Weighed]) -> Draft:
         closest = (one.evidence for one in likeliest if one.answers >= WORTH_SHOWING)
         return Draft(chance=chance, closest=[_part(query, evidence) for evidence in closest])
     if listed:
-        return draft.of_parts(recalled, [_part(query, e, in_a_list=True) for e in listed], chance)
+        drafted = draft.of_parts(
+            recalled, [_part(query, e, in_a_list=True) for e in listed], chance
+        )
+        # What may belong too follows as further sources, and is not stated.
+        maybe = (_part(query, e).focused() for e, p, _ in likeliest if p >= _WORTH_CITING)
+        sources = draft.distinct([*drafted.sources, *maybe])
+        return replace(drafted, sources=sources[: len(drafted.sources) + _MOST_DOUBTFUL])
     return _single(recalled, best, likeliest)
 
 
 def _single(recalled: Recalled, best: Weighed, likeliest: Sequence[Weighed]) -> Draft:
     """Its sources go on with a later note that may have changed it, then what led up to it."""
     query, answer = recalled.query, best.evidence
-    shown = [one.evidence for one in likeliest if one.answers >= WORTH_SHOWING]
-    later = [evidence for evidence in shown if would_change(evidence, answer)][:1]
+    shown = [one.evidence for one in likeliest if one.answers >= _WORTH_CITING]
+    rivals = [one for one in likeliest if would_change(one.evidence, answer)]
+    later = [one.evidence for one in rivals[:2] if one.answers >= _WORTH_CITING]
+    is_in_doubt = later and rivals[0].answers >= WORTH_SHOWING and not answer.backwards
     before = [e for e, p, _ in likeliest if p >= _WAS_THE_ANSWER and would_change(answer, e)]
+    before = [] if answer.backwards else before
     leading = [e for e, _, _ in likeliest if e.alone and e.alone.leads_on > 0][:1]
     earlier = [Earlier(e.words, e.hit.id, e.hit.memory.at) for e in before if e.words]
     drafted = draft.of_parts(recalled, [_part(query, answer, earlier)], best.stands)
@@ -56,7 +68,7 @@ def _single(recalled: Recalled, best: Weighed, likeliest: Sequence[Weighed]) -> 
         sources=draft.distinct([*drafted.sources, *more])[:room],
         drawn_from=[*drafted.drawn_from, *(one.source for one in earlier)],
         earlier=sorted([*drafted.earlier, *earlier], key=lambda one: one.at, reverse=True),
-        maybe_changed_by=later[0].hit.id if later else None,
+        maybe_changed_by=later[0].hit.id if is_in_doubt else None,
     )
 
 
@@ -88,8 +100,12 @@ def _part(
     if not evidence.words:
         return Part(evidence.hit, quoting.trimmed(evidence.note, evidence.window))
     current = {*terms.key_terms(evidence.words), *query.rarity}
-    old = {term for one in stale for term in terms.key_terms(one.text)} - current
-    places = quoting.around_value(query, evidence, in_a_list=in_a_list)
-    clean = (place for place in places if old.isdisjoint(terms.key_terms(place.of(evidence.note))))
+    old = [set(terms.key_terms(one.text)) - current for one in stale]
+
+    def is_clean(place: Range) -> bool:
+        has = set(terms.key_terms(place.of(evidence.note)))
+        return all(terms.share(value, has) < 0.5 for value in old)
+
+    clean = filter(is_clean, quoting.around_value(query, evidence, in_a_list=in_a_list))
     place = next(clean, evidence.value)
     return Part(evidence.hit, place, evidence.value if place.covers(evidence.value) else None)

@@ -71,7 +71,8 @@ def answer(
     is_document = pieces.count_tokens(said[0].memory.text[:8_000]) > _DOCUMENT_TOKENS
     describes = is_document and len(query.rarity) >= _DESCRIBING_TERMS
     # What the user has corrected or turned down says more than the reader can see.
-    was_judged = said[0].memory.kind == "correction" or any(
+    revises = said[0].memory.kind == "correction" or said[0].resolved.effects
+    was_judged = revises or any(
         candidate.signal("lesson") <= _REJECTED for candidate in recalled.considered
     )
     if not drafted.text and (describes or was_judged):

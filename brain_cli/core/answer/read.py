@@ -23,8 +23,8 @@ from brain_cli.store.filters import Reach
 from brain_cli.store.store import Store
 
 HITS_READ = 24
-# These two bound the time of an `ask`.
-FIRST_TOKENS, SECOND_TOKENS = 900, 900
+# These bound the time of an `ask`. The members of a list may be anywhere among the hits.
+FIRST_TOKENS, SECOND_TOKENS, LIST_TOKENS = 700, 700, 1_500
 _RANKS_PER_WINDOW = 2
 _HOPELESS = -5.0
 _NEIGHBOURS = 16
@@ -50,6 +50,8 @@ class Evidence:
     near_question: float = 0.0
     near_first: float = 0.0
     """Calibrated cosines of its passage: with the question, and with the best statement's."""
+    backwards: bool = False
+    """The question asks for the first, so an earlier statement has the last word."""
 
     @cached_property
     def mark(self) -> Mark:
@@ -95,6 +97,9 @@ class Evidence:
         later = (change.at for change in changes if not authors.isdisjoint(change.words.memories))
         return max([self.hit.memory.at.timestamp(), *later])
 
+    def follows(self, other: Evidence) -> bool:
+        return self.at < other.at if self.backwards else self.at > other.at
+
 
 def _joined(text: str, index: int) -> bool:
     return text[index - 1 : index + 1].isascii() and text[index - 1 : index + 1].isalnum()
@@ -127,7 +132,8 @@ def read(
         hit for hit in _related(store, recalled, reach, anchor, context) if hit.id not in barred
     ]
     both = f"{question} {context}"
-    second = _within_budget(both, _worth_another_look(first, related, hits, both), SECOND_TOKENS)
+    tokens = LIST_TOKENS if anchor.mark.wants_list > 0 else SECOND_TOKENS
+    second = _within_budget(both, _worth_another_look(first, related, hits, both), tokens)
     asked = [
         (in_light_of(question, context, earlier=anchor.hit.memory.at < e.hit.memory.at), e.text)
         for e in second
@@ -136,7 +142,10 @@ def read(
         replace(e, in_context=mark) for e, mark in zip(second, reader.read(asked), strict=True)
     )
     found = {(e.hit.id, e.window): e for e in (*first, *again)}
-    return _with_cosines(store, recalled.query, list(found.values()))
+    backwards = anchor.mark.wants_first > 0
+    return _with_cosines(
+        store, recalled.query, [replace(e, backwards=backwards) for e in found.values()]
+    )
 
 
 def _windows(hit: Found, words: str) -> list[Evidence]:
@@ -241,7 +250,8 @@ def _worth_another_look(
         (hit.id for hit in hits),
     ):
         scores.update(_reciprocal_ranks(id_ for id_ in ranking if id_ != anchor.hit.id))
-    looks_back = anchor.mark.wants_list > 0 or anchor.mark.leads_on > anchor.mark.answers
+    mark = anchor.mark
+    looks_back = max(mark.wants_list, mark.wants_first) > 0 or mark.leads_on > mark.answers
     # An earlier note cannot change the answer, though it may be what the answer changed.
     weight = {
         id_: score

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import math
 import operator
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -16,13 +17,14 @@ from brain_cli.core.answer import quoting
 from brain_cli.core.answer.read import Evidence
 from brain_cli.core.recall.query import Query
 from brain_cli.encoders.manifest import READER_FOLDER
-from brain_cli.language import cues, names, swaps
+from brain_cli.language import cues, names, swaps, terms, values
 
 WEIGHTS_FILE = READER_FOLDER / "weights.json"
 _TRUSTED_LESSON, _PLAUSIBLE, _VOUCHED_FOR = 0.6, 0.1, 0.95
 _LESSON_ODDS = 10
+_WORDS_OF_A_SIBLING = 2
 _NEGLIGIBLE = 0.02
-_OUTSIDE_THE_PERIOD = _PASSING = _ANOTHER_NAME = 0.2
+_OUTSIDE_THE_PERIOD = _ANOTHER_NAME = 0.2
 
 
 class Weighed(NamedTuple):
@@ -42,9 +44,14 @@ def features(query: Query, found: Sequence[Evidence]) -> list[dict[str, float]]:
     leads_on = _sigmoid(start.leads_on - start.answers)
     rows = []
     lacking = [_missing(query, evidence) for evidence in found]
-    for evidence, missing in zip(found, lacking, strict=True):
+    ties = _ties(query, found)
+    others = sorted((e.in_context.answers for e in found if e.in_context), reverse=True)
+    shapes = values.shapes(anchor.words)
+    for evidence, missing, tie in zip(found, lacking, ties, strict=True):
+        coverage, words = 1 - query.weight(missing), set(terms.words(evidence.text))
+        same_shape = float(bool(shapes & values.shapes(evidence.words)))
         alone, second, candidate = evidence.alone, evidence.in_context, evidence.hit.candidate
-        later, with_context = float(evidence.at > anchor.at), second.answers / 4 if second else 0.0
+        later, with_context = float(evidence.follows(anchor)), second.answers / 4 if second else 0.0
         rows.append({
             "read alone": float(bool(alone)),
             "alone": alone.answers / 4 if alone else -1.0,
@@ -60,6 +67,15 @@ def features(query: Query, found: Sequence[Evidence]) -> list[dict[str, float]]:
             "later": later,
             "announces a change": later * cues.announces_change(evidence.text),
             "same value": float(evidence is not anchor and same_value(evidence, anchor)),
+            "same shape": same_shape,
+            "other shape": float(shapes != values.shapes(evidence.words)),
+            "tied to the first": tie,
+            "tied, later, same shape": min(tie + coverage, 1.0) * later * same_shape,
+            "tied, later": tie * later,
+            "behind in context": max(second.answers - others[0], -6) / 4 if second else -1.0,
+            "names the first's value": later * terms.share(anchor.value_words, words),
+            "passing": float(cues.is_passing(evidence.sentence)),
+            "alone, list": (alone.answers / 4 if alone else 0.0) * _sigmoid(start.wants_list),
             "list": _sigmoid(start.wants_list),
             "sure of the value": evidence.mark.sureness,
             "behind in search": max(candidate.score - top, -8) / 4 if candidate.signals else -2.0,
@@ -69,12 +85,20 @@ def features(query: Query, found: Sequence[Evidence]) -> list[dict[str, float]]:
             "near the first": min(evidence.near_first, 0.8),
             "has every word": float(not missing),
             "has fewer words than another": float(bool(missing) and not all(lacking)),
-            "coverage": 1 - query.weight(missing),
+            "coverage": coverage,
             "unknown": query.weight(term for term in missing if not query.frequency[term]),
             "stranger": float(bool(query.names & missing)),
             "other thing": float("before" in swaps.swapped(query.text, missing, evidence.text)),
         })  # fmt: skip
     return rows
+
+
+def _ties(query: Query, found: Sequence[Evidence]) -> list[float]:
+    """How much each shares with the first statement, beyond the question and the other texts."""
+    own = set(terms.key_terms(found[0].sentence)) - query.rarity.keys()
+    shared = [own.intersection(terms.key_terms(e.text)) for e in found[1:]]
+    spread = Counter(term for has in shared for term in has)
+    return [0.0, *(min(sum(1 / spread[term] for term in has), 2.0) / 2 for has in shared)]
 
 
 def weigh(query: Query, found: Sequence[Evidence]) -> list[Weighed]:
@@ -98,7 +122,6 @@ def _by_plain_words(
         return [p * _ANOTHER_NAME for p in chances]
     has_match = any(p > _PLAUSIBLE and not _missing(query, evidence) for evidence, p in pairs)
     restated = {e.hit.outdated_by: p for e, p in reversed(pairs) if p > 0.5}
-    earliest = min((evidence.at for evidence, p in pairs if p > 0.5), default=math.inf)
     exact = {e.hit.id: own[0].of(e.note) for e in found if (own := quoting.labelled(query, e))}
     adjusted = []
     for evidence, p in pairs:
@@ -106,8 +129,8 @@ def _by_plain_words(
         is_beside = exact.get(evidence.hit.resolved.read_in or "", "") not in evidence.note
         if is_beside or (has_match and _is_sibling(query, evidence)):
             adjusted.append(0.0)
-        elif evidence.at > earliest and cues.is_passing(evidence.sentence):
-            adjusted.append(p * _PASSING)
+        elif cues.is_passing(evidence.sentence):
+            adjusted.append(p)
         else:
             adjusted.append(max(p, restated.get(evidence.hit.id, 0.0)))
     return adjusted
@@ -122,7 +145,10 @@ def _is_sibling(query: Query, evidence: Evidence) -> bool:
     if len(missing := _missing(query, evidence)) != 1:
         return False
     other_name = query.names & missing and names.name_terms(evidence.text) - evidence.value_words
-    swapped = any(swaps.swapped(query.text, missing, evidence.text))
+    sides = set(swaps.swapped(query.text, missing, evidence.text))
+    own = set(terms.key_terms(evidence.sentence.replace(evidence.words, " "))) - query.rarity.keys()
+    # In a longer sentence, any word may follow the question's by chance.
+    swapped = "before" in sides or bool(sides and len(own) <= _WORDS_OF_A_SIBLING)
     return swapped or bool(other_name and not cues.announces_change(evidence.text))
 
 
@@ -139,7 +165,7 @@ def last_word(found: Sequence[Evidence], chances: Sequence[float]) -> list[Weigh
 
 def would_change(new: Evidence, old: Evidence) -> bool:
     one_note = (new.hit.resolved.read_in or new.hit.id) == (old.hit.resolved.read_in or old.hit.id)
-    return new.at > old.at and not one_note and not same_value(new, old)
+    return new.follows(old) and not one_note and not same_value(new, old)
 
 
 def same_value(one: Evidence, other: Evidence) -> bool:

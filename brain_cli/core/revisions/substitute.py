@@ -38,7 +38,13 @@ def choose(
     is_sentence = len(said) > 1 and len(restated) >= max(1, len(held & asked) / 2)
     swap = _by_shape(correction, text, place, asked, marked)
     is_bare = len(runs) == 1 and len(said - restated) <= _LONGEST_BARE_VALUE
-    if not swap and is_bare and (not marked or runs[0] == corrections.bare_value(correction)):
+    names_none = figures and not (asked or restated)
+    if (
+        not swap
+        and is_bare
+        and not names_none
+        and (not marked or runs[0] == corrections.bare_value(correction))
+    ):
         swap = _by_words(correction, runs[0], text, place, asked, marked and marked.old)
     swap = swap or marked
     if swap and swap.new and correction.endswith(" The ", 0, swap.new.start):  # Part of a name.
