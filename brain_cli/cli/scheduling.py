@@ -12,7 +12,7 @@ from brain_cli.cli.invocation import Invocation
 from brain_cli.errors import BrainError, UsageError
 from brain_cli.system import crontab, failed_night
 
-_PROVIDER_VARIABLE = re.compile(r"\w+_API_(?:KEY|BASE)|AWS_\w*KEY\w*")
+_PROVIDER_VARIABLE = re.compile(r"\w+_API_KEY|AWS_\w*KEY\w*")
 
 
 def parse_clock(text: str) -> time:
@@ -32,6 +32,7 @@ def change(cli: Invocation, at: time | None, scopes: list[str]) -> None:
     }
     if backend := cli.session.env.get("PYTHON_KEYRING_BACKEND") if settings.keyring else None:
         variables["PYTHON_KEYRING_BACKEND"] = backend
+    variables |= _address(cli) if at else {}
     flags = [f"--scope={scope}" for scope in scopes]
     line = crontab.line(at, settings.db, variables, flags) if at else None
     was_there = table.find(settings.db)
@@ -73,9 +74,24 @@ def recording_failure(cli: Invocation) -> Iterator[None]:
         raise
 
 
+def _address(cli: Invocation) -> dict[str, str]:
+    """Without this shell's address for the model, a night would send the notes somewhere else."""
+    from brain_cli.llm.destination import address_variables
+
+    env, model = cli.session.env, cli.settings.model
+    names = ("BRAIN_API_BASE", *address_variables(model if "/" in model else "openai"))
+    found = {name: env[name] for name in names if model and env.get(name)}
+    if any("@" in address for address in found.values()):
+        raise UsageError(
+            "The model's address has a password in it, which does not belong in a crontab. "
+            "Keep it with `brain config set api_base`, and unset the variable."
+        )
+    return found
+
+
 def _only_in_this_shell(cli: Invocation) -> list[str]:
     env, settings = cli.session.env, cli.settings
-    carried = ("db", "cache_dir", "daemon", "scope")
+    carried = ("db", "cache_dir", "daemon", "scope", "api_base")
     names = [
         config.variable(name)
         for name, origin in cli.configuration.origins.items()

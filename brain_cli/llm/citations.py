@@ -139,6 +139,6 @@ def _lacking(text: str, given: str) -> list[str]:
 
 
 def _forms(figure: str) -> list[str]:
-    """1,200.00 is 1200, and 9:00 is 9. The whole comes first, then its parts."""
+    """1,200.00 is 1200, and 9:00 is 9. The whole comes first, then its hour."""
     whole = re.sub(r"[.:]00$|,(?=\d{3}\b)", "", figure)
-    return [part.lstrip("0") for part in (whole, *re.split("[.,:]", whole))]
+    return [part.lstrip("0") for part in (whole, whole.partition(":")[0])]

@@ -34,7 +34,11 @@ _HOSTS = {
 }  # fmt: skip
 # These sign in by means of their own, at an address that is the user's own.
 _CLOUDS = ("azure", "bedrock", "databricks", "oci", "sagemaker", "vertex_ai", "watsonx")
-_OTHER_BASE_VARIABLES = {"bedrock": "AWS_BEDROCK_RUNTIME_ENDPOINT", "watsonx": "WATSONX_URL"}
+_OTHER_BASE_VARIABLES = {
+    "bedrock": "AWS_BEDROCK_RUNTIME_ENDPOINT",
+    "vertex_ai": "VERTEXAI_API_BASE",
+    "watsonx": "WATSONX_URL",
+}
 
 
 class Destination(NamedTuple):
@@ -55,10 +59,9 @@ class Destination(NamedTuple):
 def find(settings: Settings, env: Mapping[str, str]) -> Destination:
     model = _with_provider(settings.model, settings.api_base)
     name = provider(model)
-    prefix = name.removesuffix("_chat").replace("-", "_").upper()
-    variables = (f"{prefix}_BASE_URL", f"{prefix}_API_BASE", _OTHER_BASE_VARIABLES.get(name, ""))
+    variables = address_variables(model)
     given = settings.api_base or next(filter(None, map(env.get, variables)), None)
-    key_variable = f"{prefix}_API_KEY"
+    key_variable = f"{_prefix(name)}_API_KEY"
     base, key = given or _DEFAULT_BASES.get(name), settings.api_key or None
     host = _host(base) if base else _own_host(model)
     if not host:
@@ -69,7 +72,7 @@ def find(settings: Settings, env: Mapping[str, str]) -> Destination:
         # The key for a provider's own service is not for whatever endpoint was named.
         is_elsewhere = settings.api_base and _own_host(model) not in (None, host)
         key = None if is_elsewhere else env.get(key_variable)
-        if not key and name not in (() if given else _HOSTS):
+        if not key and (is_elsewhere or name not in _HOSTS):
             key = NO_KEY if given or name == "ollama_chat" else _own_key(model, key_variable)
     return Destination(model, host, base, key, key_variable)
 
@@ -77,6 +80,17 @@ def find(settings: Settings, env: Mapping[str, str]) -> Destination:
 def host(settings: Settings, env: Mapping[str, str]) -> str:
     """Whether or not there is a key yet."""
     return find(replace(settings, api_key=NO_KEY), env).host
+
+
+def address_variables(model: str) -> tuple[str, ...]:
+    """The provider's own, the one that wins first."""
+    name = provider(model)
+    other = filter(None, [_OTHER_BASE_VARIABLES.get(name)])
+    return (f"{_prefix(name)}_BASE_URL", f"{_prefix(name)}_API_BASE", *other)
+
+
+def _prefix(name: str) -> str:
+    return name.removesuffix("_chat").replace("-", "_").upper()
 
 
 def _with_provider(model: str, api_base: str) -> str:

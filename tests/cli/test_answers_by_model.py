@@ -133,6 +133,12 @@ def test_a_name_or_figure_that_is_in_no_cited_source_is_flagged(quick, model, bo
     assert "Not in the answer's sources: 80, Ola." in quick("ask", QUESTION).err
 
 
+def test_part_of_a_figure_is_not_that_figure(quick, model):
+    quick.add("The rent is 1,250")
+    model.replies["answer"] = "It is 250 [1]."
+    assert quick.answer("what is the rent?") == "The rent is 1,250"
+
+
 def test_memories_go_in_time_order_and_citations_count_from_the_first_used(quick, model):
     notes = {
         "2024-05-01": "roof quote £900",

@@ -113,6 +113,13 @@ def test_a_short_secret_goes_from_an_agents_uncited_answer_in_its_scope_alone(qu
     assert [quick.show(id_)["text"] for id_ in others] == ["It has 731 pages", "pin is 731"]
 
 
+def test_a_common_line_or_a_lone_digit_takes_no_episode_with_it(quick):
+    note = quick.add("Next steps\nThe flat is on floor 3")
+    quick.add_records([{"question": "how many retries?", "answer": "3"},
+                       {"question": "what is next?", "answer": "Next: ship it"}])  # fmt: skip
+    assert quick.json("forget", note, "--yes")["changed"] == [note]
+
+
 def test_every_name_that_its_file_had_goes(quick):
     quick.write("vault/other.md", "Oil the hinge")
     path = quick.write(f"{MARKER}one.md", "# Lockers\nThe word is marmalade")

@@ -151,3 +151,8 @@ def test_without_the_reader_it_answers_and_says_so(brain, monkeypatch):
     result = brain("ask", "when is the boiler serviced?")
     assert result.out.startswith("The boiler is serviced in March")
     assert "less well" in result.err
+
+
+def test_the_first_of_a_series_is_the_earliest(brain):
+    add_in_order(brain, "ran a 10k in 61:20", "10k race today, 57:45", "another 10k, 54:02")
+    assert brain.answer("what was my time in my first 10k").startswith("ran a 10k in 61:20")

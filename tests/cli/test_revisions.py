@@ -164,3 +164,11 @@ def test_a_bare_figure_for_a_note_with_several_changes_none(quick, text):
     note = quick.add(text)
     assert "more than one" in quick("correct", "--memory", note, "1300", status=2).err
     assert quick.show(note)["current_text"] == text
+
+
+@pytest.mark.parametrize("name", ["The Harbour Bank Company", "Bank of Leith and Fife"])
+def test_a_correction_that_is_only_a_name_is_taken_whole(brain, name):
+    brain.add("The company that insures the boat is Norland.")
+    brain.ask("Which company insures the boat?")
+    brain("correct", f"No, it's {name}.")
+    assert name in brain.answer("Who is the boat's insurer?")

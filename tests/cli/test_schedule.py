@@ -92,3 +92,9 @@ def test_a_night_that_could_not_open_the_store_is_reported_once_at_a_terminal(qu
     quick.terminal = "/dev/pts/1"
     assert "scheduled sleep failed" in quick("search", "hinge").err
     assert quick("search", "hinge").err == ""
+
+
+def test_a_night_sends_notes_where_this_shell_does(quick):
+    quick("config", "set", "model", "openai/local")
+    line = quick.json("sleep", "--schedule", "03:00", OPENAI_BASE_URL="http://localhost:81")["line"]
+    assert " OPENAI_BASE_URL=http://localhost:81 " in line

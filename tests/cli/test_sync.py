@@ -145,6 +145,16 @@ def test_tags_that_were_set_by_hand_outlive_a_sync(quick, vault):
     assert set(quick.show(vault["a.md"])["tags"]) == {"mine", "shed"}
 
 
+def test_a_chat_stays_while_any_export_in_the_folder_has_it(quick):
+    turns = [chats.message(f"m{n}", "human", f"About figs, part {n}", n) for n in range(3)]
+    for name, count in (("new.json", 3), ("old.json", 2)):
+        path = quick.write(f"chats/{name}", chats.claude(*turns[:count]))
+        quick("add", "chats")
+    path.unlink()
+    quick("add", "chats")
+    assert len(quick.found("figs")) == 3
+
+
 def test_a_later_export_of_a_chat_adds_only_what_is_new(quick):
     turns = [chats.message(f"m{n}", "human", f"About figs, part {n}", n) for n in range(3)]
     quick("add", quick.write("conversations.json", chats.claude(*turns[:2])))

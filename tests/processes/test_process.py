@@ -125,7 +125,8 @@ def test_a_crowd_shares_a_new_store(brain):
 @pytest.mark.parametrize("writer", ["atomic_file", "atomic_folder"])
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
 def test_an_export_that_is_told_to_end_leaves_no_draft(tmp_path, writer, number):
-    script = f"""import pathlib, time
+    script = f"""import pathlib, signal, time
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 from brain_cli.export.atomic import {writer}
 with {writer}(pathlib.Path("out")):
     print(flush=True)

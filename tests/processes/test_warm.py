@@ -124,7 +124,7 @@ def test_it_exits_when_idle_or_when_brain_is_upgraded(brain):
 
 @pytest.mark.parametrize("closed", ["<&-", ">&-", "<&- >&- 2>&-"])
 def test_a_command_with_a_stream_closed_ends(warm, closed):
-    for command in ("search gate", "add --format lines"):
+    for command, status in (("search gate", 0), ("add --format lines", 1)):
         done = subprocess.run(["sh", "-c", f"{PROGRAM} {command} {closed}"], env=warm.env,
                               stdin=subprocess.DEVNULL, timeout=60)  # fmt: skip
-        assert done.returncode == 0
+        assert done.returncode == status

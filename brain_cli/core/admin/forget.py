@@ -17,6 +17,7 @@ from brain_cli.store.filters import Reach
 from brain_cli.store.nodes import id_prefix
 from brain_cli.store.store import Store
 
+_DISTINCTIVE_CHARS = 16
 _MOST_QUOTES = 60
 _MOST_RARE_WORDS = 2_000
 
@@ -91,13 +92,18 @@ def _words(
     texts = [text[:20_000] for text in texts]
     clauses = (part.place.of(text) for text in texts for part in statements.split(text))
     lines = dict.fromkeys([*(s for text in texts for s in pieces.sentences(text)), *clauses])
-    quotes = [line for line in lines if len(terms.key_terms(line)) > 1]
     own = dict.fromkeys(term for text in (*texts, *titles) for term in terms.key_terms(text))
     rare = {
         term
         for term in list(own)[:_MOST_RARE_WORDS]
         if chosen >= set(store.keywords.notes_with_phrase(term, scope, len(chosen) + 1))
     }
+    # A short line such as "Next steps" is anyone's, unless it has a figure.
+    quotes = [
+        line
+        for line in lines
+        if len(line) >= _DISTINCTIVE_CHARS or (" " in line and any(map(str.isdigit, line)))
+    ]
     return Words(quotes[:: len(quotes) // _MOST_QUOTES + 1], set(own), rare)
 
 
@@ -105,7 +111,9 @@ def _echoes(memory: Memory, words: Words) -> bool:
     """An accepted answer from outside is the user's to keep, unless it quotes."""
     text = " ".join(filter(None, (memory.title, memory.question, memory.text)))
     has, answer = set(terms.key_terms(text)), set(terms.key_terms(memory.text))
-    if words.is_quoted_in(text) or (answer & words.rare and answer <= words.terms):
+    # A digit or two by itself answers all sorts of questions.
+    is_its_value = answer <= words.terms and any(len(term) > 2 for term in answer & words.rare)
+    if words.is_quoted_in(text) or is_its_value:
         return True
     telling = words.telling(has)
     return len(telling) > (memory.origin == "agent") or any(not w.isalpha() for w in telling)

@@ -127,13 +127,28 @@ def _by_plain_words(
     for evidence, p in pairs:
         # A correction must not answer for the fact beside the one that it corrected.
         is_beside = exact.get(evidence.hit.resolved.read_in or "", "") not in evidence.note
-        if is_beside or (has_match and _is_sibling(query, evidence)):
+        if (
+            is_beside
+            or _is_for_another_question(query, evidence)
+            or (has_match and _is_sibling(query, evidence))
+        ):
             adjusted.append(0.0)
         elif cues.is_passing(evidence.sentence):
             adjusted.append(p)
         else:
             adjusted.append(max(p, restated.get(evidence.hit.id, 0.0)))
     return adjusted
+
+
+def _is_for_another_question(query: Query, evidence: Evidence) -> bool:
+    """A correction that is only a value takes its subject from the question it was given for."""
+    hit, taught = evidence.hit, evidence.hit.candidate.taught
+    if hit.memory.kind != "correction" or not hit.memory.question:
+        return False
+    if query.names and query.names <= _missing(query, evidence):
+        return True
+    is_bare = evidence.value_words >= set(terms.words(evidence.note))
+    return is_bare and not hit.resolved.effects and not (taught and taught.is_reworded)
 
 
 def _missing(query: Query, evidence: Evidence) -> set[str]:

@@ -76,7 +76,9 @@ def sync_folder(intake: Intake, source: Source, folder: Path) -> None:
         intake.reporter.progress("Reading", done, len(present))
         if ref not in known and missing:
             _follow_move(intake, source, path, moves)
-        _read_file(intake, source, path, known, force=intake.options.restore)
+        # A chat's turns belong to the export that was read last, and another may still have them.
+        may_have_turns = bool(missing) and readers.format_of(path) in ("json", "zip")
+        _read_file(intake, source, path, known, force=intake.options.restore or may_have_turns)
     with store.write(intake.operation):
         for ref in missing:
             _archive(intake, store.sources.notes_of_file(source.name, ref))

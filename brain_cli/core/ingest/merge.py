@@ -179,6 +179,8 @@ class Merger:
                 if (memory.scope, _identity(memory)) == (theirs.scope, identity)
                 # What came in this export is another note there, so it is another here.
                 if memory.id not in self._taken or text == theirs.text == memory.text
+                # Two notes that began as "todo", and were each edited since, are not one.
+                if memory.text == text or text == theirs.text or memory == namesake
             ]
             by_ref = (m for m in same if m.ref == theirs.ref)
             if twin := next(by_ref, next((m for m in same if not (m.ref and theirs.ref)), None)):

@@ -88,7 +88,8 @@ class NoteWriter:
             old = store.nodes.get(same[0]) if same else None
         outcome: Outcome
         if old and old.kind == "episode":
-            node = change.update(store, old, self._now(), text=item.answer, question=item.question)
+            values = {"text": item.answer, "question": item.question, "status": "current"}
+            node = change.update(store, old, self._now(), **values)
             outcome = "unchanged" if node == old else "updated"
         elif old:
             raise UsageError(f"The ref {item.ref} already names a {old.kind}, not an episode.")

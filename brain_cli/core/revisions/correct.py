@@ -76,7 +76,10 @@ def _new_value(reader: Callable[[], Reader | None], episode: Episode, text: str)
     asked = in_light_of(episode.question, episode.quotes[0].statement.exact, earlier=True)
     (mark,) = model.read([(asked, text[start:stop])])
     value = Range(start + mark.value.start, start + mark.value.stop)
-    return value if value.of(text) and mark.sureness >= _SURE_OF_THE_VALUE else None
+    is_one_value = len(statements.overlapping(text, value)) == 1
+    return (
+        value if is_one_value and value.of(text) and mark.sureness >= _SURE_OF_THE_VALUE else None
+    )
 
 
 def _is_known(store: Store, correction: str, term: str) -> bool:

@@ -47,8 +47,8 @@ def choose(
     ):
         swap = _by_words(correction, runs[0], text, place, asked, marked and marked.old)
     swap = swap or marked
-    if swap and swap.new and correction.endswith(" The ", 0, swap.new.start):  # Part of a name.
-        swap = Swap(swap.old, Range(swap.new.start - 4, swap.new.stop))
+    if swap and swap.new:
+        swap = Swap(swap.old, _whole_name(correction, swap.new, asked))
     if swap and swap.new:
         subject = held - set(terms.key_terms(swap.old.of(text)))
         more = said - restated - set(terms.key_terms(swap.new.of(correction)))
@@ -66,6 +66,15 @@ def choose(
         len(values.places(text, place)) < 2 and len(held - asked) <= _LONGEST_VALUE_TERMS
     )
     return Swap(place, None) if says_one_thing else None
+
+
+def _whole_name(correction: str, value: Range, asked: set[str]) -> Range:
+    """A correction that is only a name means all of it, whichever part was marked."""
+    bare = corrections.bare_value(correction)
+    words = [word for word in bare.of(correction).split() if word not in ("of", "the", "and")]
+    is_a_name = all(word[0].isupper() for word in words) and not values.find(bare.of(correction))
+    names_the_subject = set(terms.key_terms(words[0] if words else "")) & asked
+    return bare if is_a_name and bare.covers(value) and not names_the_subject else value
 
 
 def slip(correction: str, text: str) -> Range | None:
