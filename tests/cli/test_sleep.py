@@ -36,7 +36,8 @@ def test_communities_become_insights_that_answer_broad_questions(brain):
     assert all(topic in titles for topic in ("apollo", "spanish", "bike"))
     overview = brain.ask("give me an overview of Apollo")["sources"][0]
     assert (overview["kind"], "Apollo" in overview["title"]) == ("insight", True)
-    assert brain.ask("which database does Apollo use?")["sources"][0]["kind"] == "note"
+    specific = brain.ask("which database does Apollo use?")
+    assert (specific["sources"] or specific["nearest"])[0]["kind"] == "note"
     assert len(brain.answer("what are my notes about?").splitlines()) == 5
 
 

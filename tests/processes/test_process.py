@@ -107,7 +107,7 @@ def test_with_the_models_cached_nothing_connects(brain):
 
 def test_with_a_model_named_only_that_is_reached(brain, model):
     model.replies["answer"] = "It is 1111 [1]."
-    rehearse = f"{sys.executable} -c 'from brain_cli.llm.client import rehearse; rehearse()'"
+    rehearse = f"{sys.executable} -c 'from brain_cli.llm.library import rehearse; rehearse()'"
     script = f"{PROGRAM} add --wait The gate code is 1111; {PROGRAM} ask gate code; {rehearse}"
     assert connections(brain, script) == {str(model.server_port)}
 
@@ -125,14 +125,15 @@ def test_a_crowd_shares_a_new_store(brain):
 @pytest.mark.parametrize("writer", ["atomic_file", "atomic_folder"])
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
 def test_an_export_that_is_told_to_end_leaves_no_draft(tmp_path, writer, number):
+    (folder := tmp_path / "exports").mkdir()
     script = f"""import pathlib, signal, time
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
 from brain_cli.export.atomic import {writer}
 with {writer}(pathlib.Path("out")):
     print(flush=True)
     time.sleep(60)"""
-    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stdout=PIPE) as run:
+    with subprocess.Popen([sys.executable, "-c", script], cwd=folder, stdout=PIPE) as run:
         run.stdout.readline()
-        assert len(list(tmp_path.iterdir())) == 1
+        assert len(list(folder.iterdir())) == 1
         run.send_signal(number)
-        assert (run.wait(30), list(tmp_path.iterdir())) == (-number, [])
+        assert (run.wait(30), list(folder.iterdir())) == (-number, [])

@@ -161,9 +161,11 @@ def _is_sibling(query: Query, evidence: Evidence) -> bool:
         return False
     other_name = query.names & missing and names.name_terms(evidence.text) - evidence.value_words
     sides = set(swaps.swapped(query.text, missing, evidence.text))
-    own = set(terms.key_terms(evidence.sentence.replace(evidence.words, " "))) - query.rarity.keys()
+    rest = evidence.sentence.replace(evidence.words, " ").strip(" .") or evidence.sentence
     # In a longer sentence, any word may follow the question's by chance.
-    swapped = "before" in sides or bool(sides and len(own) <= _WORDS_OF_A_SIBLING)
+    is_short = len(set(terms.key_terms(rest)) - query.rarity.keys()) <= _WORDS_OF_A_SIBLING
+    asked, said = (text.replace(" the ", " ") for text in (query.text, evidence.text))
+    swapped = "before" in sides or (is_short and "after" in swaps.swapped(asked, missing, said))
     return swapped or bool(other_name and not cues.announces_change(evidence.text))
 
 
