@@ -51,7 +51,7 @@ EXPORT = zipped({"conversations.json": KEPT, "chat.html": "<p>Again</p>", "user.
 )
 def test_chatgpt_gives_the_branch_that_was_kept(data, format):
     asked, answered = (datetime.fromtimestamp(START + second, UTC) for second in (0, 3))
-    chat = {"title": "Figs", "thread": "chat"}
+    chat = {"title": "Figs", "thread": "chat", "is_from_a_chat": True}
     assert records(data, format) == [
         Record("When to prune?", ref="q", at=asked, speaker="user", **chat),
         Record(
