@@ -11,7 +11,7 @@ from brain_cli.language import names, pieces, swaps, terms
 from brain_cli.model import Memory
 
 ENOUGH = 0.5
-_TRUSTED_LESSON = 0.6
+TRUSTED_LESSON = 0.6
 _CHARS_READ, _CHARS_READ_CLOSELY = 20_000, 2_000
 _SHORT_TOKENS = 100
 # Logistic models, from tests/benchmarks/confidence.py. The first whose evidence is all there is
@@ -85,7 +85,7 @@ def confidence(query: Query, hit: Found, replaced: Sequence[Memory]) -> float:
     chance = 1 / (1 + math.exp(-sum(weight * found[name] for name, weight in model.items())))
     other_thing = found["other_thing"] and hit.memory.kind == "correction"
     vouched = candidate.taught and candidate.taught.is_reworded and not other_thing
-    if vouched and (lesson := candidate.signal("lesson")) >= _TRUSTED_LESSON:
+    if vouched and (lesson := candidate.signal("lesson")) >= TRUSTED_LESSON:
         return max(chance, 0.95 * lesson)
     # These ask for whatever is there, so there is no answer to recognise.
     overview = query.broad and hit.memory.kind == "insight"

@@ -14,13 +14,14 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from brain_cli.core.answer import quoting
+from brain_cli.core.answer.confidence import TRUSTED_LESSON
 from brain_cli.core.answer.read import Evidence
 from brain_cli.core.recall.query import Query
 from brain_cli.encoders.manifest import READER_FOLDER
 from brain_cli.language import cues, names, swaps, terms, values
 
 WEIGHTS_FILE = READER_FOLDER / "weights.json"
-_TRUSTED_LESSON, _PLAUSIBLE, _VOUCHED_FOR = 0.6, 0.1, 0.95
+_PLAUSIBLE, _VOUCHED_FOR = 0.1, 0.95
 _LESSON_ODDS = 10
 _WORDS_OF_A_SIBLING = 2
 _NEGLIGIBLE = 0.02
@@ -45,7 +46,7 @@ def features(query: Query, found: Sequence[Evidence]) -> list[dict[str, float]]:
     rows = []
     lacking = [_missing(query, evidence) for evidence in found]
     ties = _ties(query, found)
-    others = sorted((e.in_context.answers for e in found if e.in_context), reverse=True)
+    best_second = max((e.in_context.answers for e in found if e.in_context), default=0.0)
     shapes = values.shapes(anchor.words)
     for evidence, missing, tie in zip(found, lacking, ties, strict=True):
         coverage, words = 1 - query.weight(missing), set(terms.words(evidence.text))
@@ -72,7 +73,7 @@ def features(query: Query, found: Sequence[Evidence]) -> list[dict[str, float]]:
             "tied to the first": tie,
             "tied, later, same shape": min(tie + coverage, 1.0) * later * same_shape,
             "tied, later": tie * later,
-            "behind in context": max(second.answers - others[0], -6) / 4 if second else -1.0,
+            "behind in context": max(second.answers - best_second, -6) / 4 if second else -1.0,
             "names the first's value": later * terms.share(anchor.value_words, words),
             "passing": float(cues.is_passing(evidence.sentence)),
             "alone, list": (alone.answers / 4 if alone else 0.0) * _sigmoid(start.wants_list),
@@ -193,14 +194,15 @@ def same_value(one: Evidence, other: Evidence) -> bool:
 def _with_lessons(query: Query, found: Sequence[Evidence], chances: Sequence[float]) -> list[float]:
     """The user's verdict holds for the same question, and for a rewording that it may answer."""
     lessons = [
-        0.0 if _is_sibling(query, e) and not _is_same(e) else e.hit.candidate.signal("lesson")
+        0.0 if lesson and not _is_same(e) and _is_sibling(query, e) else lesson
         for e in found
+        for lesson in [e.hit.candidate.signal("lesson")]
     ]
     vouched = [
         (taught.judged_at, p, number)
         for number, (e, p) in enumerate(zip(found, chances, strict=True))
         if (taught := e.hit.candidate.taught) and taught.is_reworded
-        if lessons[number] >= _TRUSTED_LESSON and (taught.is_same or p >= _PLAUSIBLE)
+        if lessons[number] >= TRUSTED_LESSON and (taught.is_same or p >= _PLAUSIBLE)
     ]
     if not vouched:
         factors = (1 + _LESSON_ODDS * max(lesson, 0) for lesson in lessons)

@@ -48,14 +48,13 @@ def choose(
         swap = _by_words(correction, runs[0], text, place, asked, marked and marked.old)
     swap = swap or marked
     if swap and swap.new:
-        swap = Swap(swap.old, _whole_name(correction, swap.new, asked))
-    if swap and swap.new:
+        value = _whole_name(correction, swap.new, asked)
         subject = held - set(terms.key_terms(swap.old.of(text)))
-        more = said - restated - set(terms.key_terms(swap.new.of(correction)))
+        more = said - restated - set(terms.key_terms(value.of(correction)))
         # The user's own sentence is better, if it says no less than the note did.
         loses_nothing = subject <= said or (len(more) > 1 and len(subject - asked - said) < 2)
         if not (is_sentence and loses_nothing):
-            return swap
+            return Swap(swap.old, value)
     if len(values.places(text, place)) > max(len(values.find(correction)), 1):
         return None  # Replacing the statement would lose a value that the correction does not give.
     if is_sentence and place.of(text).strip() == text.strip():
