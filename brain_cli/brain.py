@@ -43,9 +43,11 @@ from brain_cli.results import (
     Changed,
     Corrected,
     Details,
+    Done,
     Erasure,
     Hit,
     SleepReport,
+    Todo,
     Undone,
 )
 
@@ -270,6 +272,17 @@ class Brain:
         )
         self._indexer.index_or_warn([id_])
         return Changed(operation.id, changed)
+
+    def todos(self, *, filters: Filters | None = None) -> list[Todo]:
+        """The open to-dos, the soonest due first."""
+        return self.views.todos(_local(filters))
+
+    def done(self, *todos: str, scopes: Sequence[str] = ()) -> Done:
+        """Close to-dos, each by its id or by words that match just one."""
+        from brain_cli.core.admin.todos import close
+
+        operation = self._operation("done")
+        return Done(operation.id, close(self._store, operation, todos, _listed(scopes)))
 
     def undo(self, operation: str | None = None) -> Undone:
         """Take back an operation by its id, or else the last one made at the command line."""

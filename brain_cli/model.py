@@ -19,6 +19,8 @@ Verdict = Literal["good", "bad"]
 Effect = Literal["replaces", "adds", "closes"]
 Decider = Literal["user", "local model", "language model"]
 RevisionState = Literal["applied", "proposed", "dismissed"]
+Choice = Literal["newer", "older", "both"]
+"""Which side of a conflict holds."""
 ExportFormat = Literal["jsonl", "markdown", "graphml", "html", "sqlite"]
 EdgeType = Literal[
     "next", "similar", "mentions", "links", "cites", "corrects", "derived_from",
@@ -29,6 +31,8 @@ ADDABLE_KINDS: tuple[Kind, ...] = ("note", "preference", "profile")
 SAID_KINDS: tuple[Kind, ...] = (*ADDABLE_KINDS, "correction")
 PROFILE_KINDS: tuple[Kind, ...] = ("preference", "profile")
 DEFAULT_SCOPE = "default"
+SHORTEST_PREFIX = 4
+"""Of an id, as typed."""
 DAY = 86_400.0
 _T = TypeVar("_T")
 

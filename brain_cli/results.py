@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from brain_cli.model import Edge, Episode, Memory, Operation, Skipped, Version
+from brain_cli.model import Edge, Effect, Episode, Memory, Operation, Skipped, Version
 
 if TYPE_CHECKING:
     from brain_cli.llm.protocol import Usage
@@ -269,6 +269,7 @@ class Overview:
     scopes: Sequence[str]
     pending: int
     pending_reasons: Mapping[str, int]
+    unread: int
     last_sleep: float | None
     trend: Sequence[float]
     """The self-check's score after each sleep that had one, oldest first."""
@@ -281,9 +282,95 @@ class Trait(NamedTuple):
 
 
 class Conflict(NamedTuple):
+    id: str
     older: Memory
     newer: Memory
     reason: str | None
+    older_words: str
+    newer_words: str
+    """The statements that disagree, or each memory whole."""
+    values: tuple[str, str] | None
+    """Within those, what it was and what it may now be."""
+
+    def document(self) -> Document:
+        older, newer = memory_document(self.older), memory_document(self.newer)
+        was, now = self.values or (None, None)
+        return {"older": older, "newer": newer, "reason": self.reason, "was": was, "now": now}
+
+
+class Todo(NamedTuple):
+    id: str
+    note: str
+    text: str
+    due: date | None
+    key: str
+    """Shared by its repeats in other notes."""
+
+    def document(self) -> Document:
+        due = self.due and self.due.isoformat()
+        return {"id": self.id, "note": self.note, "text": self.text, "due": due}
+
+
+class Done(NamedTuple):
+    operation: str
+    todos: list[Todo]
+
+
+class Coming(NamedTuple):
+    day: date
+    text: str
+    note: str
+
+
+class Overnight(NamedTuple):
+    """A value that sleep changed, or a to-do that it closed."""
+
+    effect: Effect
+    was: str
+    now: str
+    older: Memory
+    newer: Memory
+
+
+class Answered(NamedTuple):
+    question: str
+    answer: str
+    note: str
+
+
+class Today(NamedTuple):
+    day: date
+    todos: list[Todo]
+    coming: list[Coming]
+    changed: list[Overnight]
+    conflicts: list[Conflict]
+    answered: list[Answered]
+    related: tuple[Memory, Memory] | None
+    """An older note, and this week's that it bears on."""
+
+    def document(self) -> Document:
+        return {
+            "todos": [todo.document() for todo in self.todos],
+            "coming": [one._asdict() | {"day": one.day.isoformat()} for one in self.coming],
+            "changed": [
+                one._asdict() | {"older": one.older.id, "newer": one.newer.id}
+                for one in self.changed
+            ],
+            "conflicts": [conflict.document() for conflict in self.conflicts],
+            "answered": [one._asdict() for one in self.answered],
+            "related": self.related and memory_document(self.related[0]),
+        }
+
+
+class Said(NamedTuple):
+    """A statement that stands."""
+
+    text: str
+    source: Memory
+
+    def document(self) -> Document:
+        at = self.source.at.isoformat(timespec="seconds")
+        return {"text": self.text, "source": self.source.id, "at": at}
 
 
 class LogEntry(NamedTuple):
@@ -304,6 +391,9 @@ class Check(NamedTuple):
     before: float | None = None
     after: float | None = None
     kept: bool = True
+    answers: int = 0
+    """How many of the questions were answered again, and not only searched for."""
+    answered_right: int = 0
 
 
 class PhaseReport(NamedTuple):

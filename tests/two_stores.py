@@ -52,7 +52,7 @@ class TwoStores:
         self.forgotten = set()
         for machine, scope in itertools.product((0, 1), SCOPES):
             # An empty folder is taken for one that is not mounted.
-            self.brains[machine].write(f"{scope}{machine}/keep.md", "Keep this folder")
+            self.brains[machine].write(f"{scope}{machine}/{scope}{machine}.md", "Keep this folder")
 
     def step(self):
         self.machine = self.random.randrange(2)

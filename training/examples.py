@@ -16,6 +16,7 @@ from training.people import HERE, WORK, Person, Row, rows
 _HITS = 14
 _PLAIN_FAMILIES = 250
 _SHORT_CHARS = 200
+_IN_A_LIST = 0.15
 _WITH_A_CONTEXT = ("updated", "standing", "list", "latest", "first", "linked")
 
 
@@ -30,7 +31,7 @@ class Example(NamedTuple):
     wants_first: bool = False
 
 
-class _Marked(NamedTuple):
+class Marked(NamedTuple):
     ref: str
     text: str
     value: Range | None = None
@@ -53,7 +54,7 @@ def of_person(person: Person, epoch: int, chance: random.Random) -> Iterator[Exa
         marked
         for label in person.labels
         for pair in (*label["answers"], *label.get("earlier", ()))
-        for marked in _marked(person, *pair)
+        for marked in mark(person, *pair)
     ]
     for number, (label, hits) in enumerate(zip(person.labels, hits_of(person), strict=True)):
         question = label["questions"][(epoch + number) % len(label["questions"])]
@@ -73,28 +74,45 @@ def of_topic(topic: Person, chance: random.Random) -> Iterator[Example]:
             yield _of_its_kind(example, label)
 
 
-def across_topics(topics: list[Person], chance: random.Random) -> Iterator[Example]:
+def across_topics(topics: list[Person], share: float, chance: random.Random) -> Iterator[Example]:
     """Other topics' answers are negatives too.
 
     Within a topic the answers share fewer words with the question than the negatives do, and from
     those alone a model learns to prefer whatever sounds like an answer and shares none.
     """
     labelled = [(topic, label) for topic in topics for label in topic.labels]
-    answers: dict[str, list[_Marked]] = {}
+    answers: dict[str, list[Marked]] = {}
     for topic, label in labelled:
-        answers.setdefault(label["group"], []).extend(next(_labelled(topic, label)))
+        answers.setdefault(label["group"], []).extend(next(labelled_in(topic, label)))
     for topic, label in labelled:
-        if chance.random() < (0.5 if label["group"] in _WITH_A_CONTEXT else 0.18):
+        if chance.random() < share * (1.0 if label["group"] in _WITH_A_CONTEXT else 0.36):
             strangers = chance.sample(answers[label["group"]] or answers["direct"], 2)
             question = chance.choice(label["questions"])
+            cited = {
+                ref for name in ("answers", "earlier", "via") for ref, _ in label.get(name, ())
+            }
+            others = [n["text"] for ref, n in topic.notes.items() if ref not in cited]
             for example in _within_topic(topic, label, question, strangers, chance):
-                yield _of_its_kind(example, label)
+                yield _of_its_kind(_among_others(example, others, chance), label)
+
+
+def _among_others(example: Example, others: list[str], chance: random.Random) -> Example:
+    """Now and then a note becomes one line of a list, since topics have few long notes."""
+    lines = [text for text in others if len(text) <= 100 and "\n" not in text]
+    if chance.random() > _IN_A_LIST or len(example.text) > 130 or len(lines) < 2:
+        return example
+    bullet, drawn = chance.choice(["\n- ", "\n", ". "]), chance.sample(lines, 2)
+    cut = chance.randrange(3)
+    before = "".join(line + bullet for line in drawn[:cut])
+    text = before + bullet.join([example.text, *drawn[cut:]])
+    value = example.value and Range(*(end + len(before) for end in example.value))
+    return example._replace(text=text, value=value)
 
 
 def _within_topic(
-    topic: Person, label: Row, question: str, strangers: list[_Marked], chance: random.Random
+    topic: Person, label: Row, question: str, strangers: list[Marked], chance: random.Random
 ) -> Iterator[Example]:
-    def nearest(words: str) -> list[_Marked]:
+    def nearest(words: str) -> list[Marked]:
         wanted = set(terms.key_terms(words))
         shared = {m: len(wanted.intersection(terms.key_terms(m.text))) for m in wrong}
         first, *rest = sorted(wrong, key=lambda m: -min(shared[m], 3) - chance.random() * 2.5)
@@ -105,7 +123,7 @@ def _within_topic(
             else [first, *rest]
         )
 
-    now, before, via = _labelled(topic, label)
+    now, before, via = labelled_in(topic, label)
     right = chance.sample([*now, *before], len(now) + len(before))
     cited = {marked.ref for marked in (*right, *via)}
     wrong = [_likeliest(topic, ref, question) for ref in topic.notes if ref not in cited]
@@ -129,10 +147,10 @@ def _within_topic(
             yield Example(asked, other.text, other.value, answers=other in others)
 
 
-def _labelled(person: Person, label: Row) -> Iterator[list[_Marked]]:
+def labelled_in(person: Person, label: Row) -> Iterator[list[Marked]]:
     """What answers now, what answered before, and what leads to the answer."""
     for name in ("answers", "earlier", "via"):
-        yield [marked for pair in label.get(name, ()) for marked in _marked(person, *pair)]
+        yield [marked for pair in label.get(name, ()) for marked in mark(person, *pair)]
 
 
 def _of_label(
@@ -140,27 +158,27 @@ def _of_label(
     label: Row,
     question: str,
     hits: list[str],
-    answers: list[_Marked],
+    answers: list[Marked],
     chance: random.Random,
 ) -> Iterator[Example]:
     """`answers` are those of every question. As negatives, they keep style from counting."""
 
-    def some(items: list[_Marked], most: int) -> list[_Marked]:
+    def some(items: list[Marked], most: int) -> list[Marked]:
         return chance.sample(items, min(most, len(items)))
 
     group = label["group"]
-    now, before, via = _labelled(person, label)
+    now, before, via = labelled_in(person, label)
     right = {marked.ref for marked in (*now, *before, *via)}
     alike = [_likeliest(person, r, question) for r in label.get("lookalikes", ()) if r not in right]
     near = [_likeliest(person, ref, question) for ref in hits if ref not in right]
     near = [marked for marked in near if marked not in alike]
     beside = [
-        _Marked(m.ref, text)
+        Marked(m.ref, text)
         for m in now[:1]
-        for text, _ in _windows(person, m.ref)
+        for text, _ in windows_of(person, m.ref)
         if not any(words in text for _, words in label["answers"])
     ]
-    strangers = [_Marked(m.ref, m.text) for m in answers if m.ref not in right]
+    strangers = [Marked(m.ref, m.text) for m in answers if m.ref not in right]
     rivals = [m for m in strangers if m.ref in hits and len(m.text) <= _SHORT_CHARS]
     strangers = [m for m in strangers if len(m.text) <= _SHORT_CHARS]
     further = some(near[3:] + beside * 3, 1 if not answers or chance.random() < 0.4 else 0)
@@ -183,25 +201,25 @@ def _of_label(
                 yield Example(asked, other.text, other.value, answers=other in others)
 
 
-def _windows(person: Person, ref: str) -> list[tuple[str, Range]]:
+def windows_of(person: Person, ref: str) -> list[tuple[str, Range]]:
     """Each window's text, and the place in the note that it ends with."""
     text = person.notes[ref]["text"]
     return [(w.prefix("") + w.place.of(text), w.place) for w in windows.split(text)]
 
 
-def _marked(person: Person, ref: str, words: str) -> list[_Marked]:
+def mark(person: Person, ref: str, words: str) -> list[Marked]:
     note = person.notes[ref]["text"]
-    for text, place in _windows(person, ref):
+    for text, place in windows_of(person, ref):
         if (start := note.find(words[:40], *place)) >= 0:
             value = Range(start, min(start + len(words), place.stop))
             shift = len(text) - place.stop
             inside = Range(value.start + shift, value.stop + shift)
-            return [_Marked(ref, text, inside, windows.context(note, value))]
+            return [Marked(ref, text, inside, windows.context(note, value))]
     return []
 
 
-def _likeliest(person: Person, ref: str, question: str) -> _Marked:
-    return _Marked(ref, terms.closest(question, (text for text, _ in _windows(person, ref))))
+def _likeliest(person: Person, ref: str, question: str) -> Marked:
+    return Marked(ref, terms.closest(question, (text for text, _ in windows_of(person, ref))))
 
 
 def of_families(epoch: int, chance: random.Random) -> Iterator[Example]:
@@ -211,8 +229,8 @@ def of_families(epoch: int, chance: random.Random) -> Iterator[Example]:
             question, note = row["question"], row["note"]
             later = in_light_of(question, note[:170], earlier=True)
             options = [
-                [_answer(question, note, row["value"]), Example(row["near_miss"], note)],
-                [_answer(later, row["update"], row["new_value"]), Example(later, row["decoy"])],
+                [answered(question, note, row["value"]), Example(row["near_miss"], note)],
+                [answered(later, row["update"], row["new_value"]), Example(later, row["decoy"])],
             ]
             yield from options[1]
             yield from options[0] if (epoch + chance.randrange(2)) % 2 else ()
@@ -221,9 +239,9 @@ def of_families(epoch: int, chance: random.Random) -> Iterator[Example]:
 def of_plain_notes(chance: random.Random) -> Iterator[Example]:
     for family in plain.families(_PLAIN_FAMILIES, chance):
         later = in_light_of(family.question, family.note, earlier=True)
-        yield _answer(family.question, family.note, family.value)
+        yield answered(family.question, family.note, family.value)
         yield Example(family.question, family.sibling)
-        yield _answer(chance.choice([family.question, later]), family.update, family.new_value)
+        yield answered(chance.choice([family.question, later]), family.update, family.new_value)
         yield from [Example(later, family.sibling)] * chance.randrange(2)
 
 
@@ -232,7 +250,7 @@ def in_own_words(person: Person, chance: random.Random) -> Iterator[Example]:
     for label in person.labels:
         if label["group"] in ("direct", "standing", "corrected"):
             ref, value = label["answers"][0]
-            for marked in _marked(person, ref, value):
+            for marked in mark(person, ref, value):
                 said = statements.around(marked.text, marked.value or Range(0, 0)).of(marked.text)
                 words = terms.content_words(said.replace(value, " "))
                 if 2 <= len(words) <= 5:
@@ -242,6 +260,6 @@ def in_own_words(person: Person, chance: random.Random) -> Iterator[Example]:
                     yield Example(opening + " ".join(words), marked.text, marked.value, True)
 
 
-def _answer(question: str, text: str, words: str) -> Example:
+def answered(question: str, text: str, words: str) -> Example:
     start = text.casefold().find(words.casefold())
     return Example(question, text, Range(start, start + len(words)) if start >= 0 else None, True)

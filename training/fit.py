@@ -18,6 +18,7 @@ import torch
 from torch.nn import functional
 
 from brain_cli.core.answer import local, read, weigh
+from brain_cli.core.answer.features import features
 from brain_cli.core.answer.read import Evidence
 from brain_cli.core.recall.pipeline import Request, recall
 from brain_cli.core.recall.query import Query
@@ -66,7 +67,7 @@ def cases(person: Person) -> Iterator[Case]:
 def case_of(person: str, label: Row, query: Query, found: list[Evidence]) -> Case:
     pairs = permutations(range(len(found)), 2)
     changes = [(a, b) for a, b in pairs if weigh.would_change(found[b], found[a])]
-    return Case(person, label, found, weigh.features(query, found), changes)
+    return Case(person, label, found, features(query, found), changes)
 
 
 def fit(chosen: Sequence[Case]) -> dict[str, Any]:

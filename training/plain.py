@@ -22,6 +22,7 @@ _WORDS = {
     "event": "yoga|book club|the review|swimming|the demo|band practice|the board meeting|recycling"
     "|pilates|the team call|market day|football|the sprint planning|bridge night",
     "done": "cleaned|checked|inspected|tuned|renewed|replaced|insured|tested|repaired|oiled",
+    "uses": "uses|runs on|keeps its records in|is built on|relies on|stores orders in",
     "name": "Ines|Tomas|Ravi|Wren|Sofia|Malik|Greta|Hugo|Yara|Felix|Nadia|Otto|Mei|Bruno",
     "value": "Django|Redis|Rust|7731|maple77|Acme|green|Kotlin|4096|Nimbus|Angular|MySQL"
     "|v2|Go|blue",
@@ -36,6 +37,16 @@ _WORDS = {
 _PATTERNS = (
     ("The {owner} {part} is {value}", "value", "what is the {owner} {part}?|{owner} {part}"),
     ("{owner} {part}: {value}", "value", "what's the {part} for {owner}|which {owner} {part}"),
+    (
+        "{owner} {part}: {owner} {uses} {value}",
+        "value",
+        "which {part} does {owner} use?|what {part} is {owner} on",
+    ),
+    (
+        "The {thing} was first {done} in {town}",
+        "town",
+        "where was the {thing} first {done}?|in which town was the {thing} first {done}",
+    ),
     ("The {thing} is {place}", "place", "where is the {thing}?|where do I keep the {thing}"),
     ("{event} is {when}", "when", "when is {event}?|what day or time is {event}"),
     ("The {thing} is {done} {month}", "month", "when is the {thing} {done}?|{thing} {done} when"),
@@ -64,7 +75,8 @@ def families(count: int, chance: random.Random) -> Iterator[Family]:
         drawn = {name: chance.sample(words.split("|"), 3) for name, words in _WORDS.items()}
         own = {name: words[0] for name, words in drawn.items()}
         changed = own | {slot: drawn[slot][1]}
-        other = chance.choice([name for name in own if f"{{{name}}}" in pattern and name != slot])
+        asked_about = (name for name in own if f"{{{name}}}" in questions and name != slot)
+        other = chance.choice(list(asked_about))
         sibling = own | {other: drawn[other][1], slot: drawn[slot][2]}
         question = chance.choice(questions.split("|"))
         update = chance.choice(_CHANGES).format(pattern.format(**changed))

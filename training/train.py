@@ -23,14 +23,15 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from brain_cli.encoders import to_onnx
 from brain_cli.encoders.manifest import MODEL_FILE, READER_FOLDER, TOKENIZER_FILE
 from brain_cli.encoders.reader import MOST_TOKENS
-from training import examples
+from training import changes, examples, todos
 from training.examples import Example
 from training.people import WORK, people, topics
 
 BASE = "cross-encoder/ms-marco-MiniLM-L6-v2"
 # Each stage has its own rise and fall of the rate.
-_STAGES = ("people",) * 3 + ("within topics",) * 3 + ("across topics",)
-_PEOPLE_BESIDE_TOPICS = {"within topics": 0.3, "across topics": 0.45}
+_STAGES = ("people",) * 3 + ("within topics",) * 3 + ("across topics", "every job")
+_PEOPLE_BESIDE_TOPICS = {"within topics": 0.3, "across topics": 0.45, "every job": 0.3}
+_UNCHANGED_PAIRS_OF_A_PERSON = 120
 _BATCH = 24
 _RATE, _HEAD_RATE = 8e-5, 1e-3
 _WARM_UP = 0.05
@@ -76,7 +77,11 @@ def batches(tokenizer: Tokenizer, epoch: int) -> list[Sequence[Encoded]]:
         for topic in topics(held_out=False, batch=epoch - _STAGES.index(stage) + 1):
             found += examples.of_topic(topic, chance)
     elif stage == "across topics":
-        found += examples.across_topics(list(topics(held_out=False)), chance)
+        found += examples.across_topics(list(topics(held_out=False, batch="[123]")), 0.5, chance)
+    elif stage == "every job":
+        found += examples.across_topics(list(topics(held_out=False, batch="[123]")), 0.2, chance)
+        found += examples.across_topics(list(topics(held_out=False, batch=4)), 3.0, chance)
+        found += _of_the_night(chance)
     encoded = [(example, tokenizer.encode(example.question, example.text)) for example in found]
     encoded.sort(key=lambda pair: len(pair[1]) + chance.random() * 4)
     grouped: list[Sequence[Encoded]] = [
@@ -84,6 +89,17 @@ def batches(tokenizer: Tokenizer, epoch: int) -> list[Sequence[Encoded]]:
     ]
     chance.shuffle(grouped)
     return grouped
+
+
+def _of_the_night(chance: random.Random) -> Iterator[Example]:
+    for person in people(held_out=False):
+        yield from changes.of_person(person, _UNCHANGED_PAIRS_OF_A_PERSON, chance)
+        yield from todos.of_person(person, chance)
+    for topic in topics(held_out=False):
+        yield from changes.of_person(topic, 1, chance)
+    yield from changes.of_families(chance)
+    for _ in range(2):
+        yield from todos.of_intentions(chance)
 
 
 def loss_of(network: Network, batch: Sequence[Encoded]) -> Any:

@@ -14,7 +14,7 @@ from brain_cli.cli.options import option, with_shared_options
 
 GROUPS = {
     "Main commands": ("add", "ask", "correct", "sleep", "show", "export"),
-    "Find and mend": ("search", "feedback", "edit", "undo", "forget"),
+    "Find and mend": ("search", "feedback", "done", "review", "edit", "undo", "forget"),
     "Set up": ("config", "doctor", "encrypt", "decrypt", "mcp", "daemon"),
 }
 _HELP = """A second brain for the terminal.

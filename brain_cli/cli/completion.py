@@ -45,12 +45,21 @@ def ids(context: typer.Context, incomplete: str) -> list[tuple[str, str]]:
         return [
             (
                 memory.id if len(incomplete) > len(short := views.short_id(memory.id)) else short,
-                " ".join(_UNSAFE.sub(" ", (memory.title or memory.reading)[:50]).split()),
+                _plain(memory.title or memory.reading),
             )
             for memory in recent or views.matching(incomplete, _MOST_IDS)
         ]
 
     return _from_store(context, read)
+
+
+def _plain(text: str) -> str:
+    return " ".join(_UNSAFE.sub(" ", text[:50]).split())
+
+
+def todos(context: typer.Context) -> list[tuple[str, str]]:
+    found = _from_store(context, lambda brain: brain.todos())
+    return [(todo.id[:6], _plain(todo.text)) for todo in found]
 
 
 def tags(context: typer.Context) -> list[str]:

@@ -100,6 +100,15 @@ class Invocation:
             self.out.tell()
         return reply.strip().lower() in (b"y", b"yes")
 
+    def read_key(self) -> str:
+        """Without waiting for Enter. Empty at the end of input."""
+        import typer
+
+        try:
+            return typer.getchar().lower()
+        except EOFError:
+            return ""
+
     def in_background(self) -> Surroundings:
         """For work that goes on after the command, with its passphrase and no output."""
         passphrase = self.brain().upkeep.passphrase

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from brain_cli.cli.invocation import Invocation
@@ -13,7 +13,7 @@ from brain_cli.model import Memory, local_time
 
 if TYPE_CHECKING:
     from brain_cli.llm.protocol import Usage
-    from brain_cli.results import Hit
+    from brain_cli.results import Hit, Todo
 
 HOW_TO_BEGIN = 'Nothing is stored here yet. Begin with `brain add "a note"` or `brain add ~/notes`.'
 NO_BREAK = "\u00a0"
@@ -113,6 +113,22 @@ def row(cli: Invocation, memory: Memory, indent: int = 0) -> None:
     tail = "  " + " · ".join(facts[1:] if memory.kind == "note" else facts)
     words = gist(memory, cli.out.width - indent - len(tail) - 9)
     cli.out.say((cli.short(memory.id), "cyan"), f"  {words}", (tail, "dim"), indent=indent)
+
+
+def coming_day(cli: Invocation, when: date) -> str:
+    today = local_time(cli.session.clock()).date()
+    year = f" {when.year}" * (when.year != today.year and abs((when - today).days) > 90)
+    named = {-1: "yesterday", 0: "today", 1: "tomorrow"}
+    return named.get((when - today).days, f"{when:%a} {when.day} {when:%b}{year}")
+
+
+def todo_row(cli: Invocation, todo: Todo, indent: int = 0) -> None:
+    is_late = todo.due and todo.due < local_time(cli.session.clock()).date()
+    tail = f"  {'was ' * bool(is_late)}due {coming_day(cli, todo.due)}" if todo.due else ""
+    words = clip(todo.text, cli.out.width - indent - len(tail) - 9)
+    cli.out.say(
+        (todo.id[:6], "cyan"), f"  {words}", (tail, "yellow" if is_late else "dim"), indent=indent
+    )
 
 
 def sparkline(values: Sequence[float], low: float, high: float) -> str:

@@ -78,9 +78,9 @@ def _address(cli: Invocation) -> dict[str, str]:
     """Without this shell's address for the model, a night would send the notes somewhere else."""
     from brain_cli.llm.destination import address_variables
 
-    env, model = cli.session.env, cli.settings.model
-    names = ("BRAIN_API_BASE", *address_variables(model if "/" in model else "openai"))
-    found = {name: env[name] for name in names if model and env.get(name)}
+    env, settings = cli.session.env, cli.settings
+    names = ("BRAIN_API_BASE", *address_variables(settings)) if settings.model else ()
+    found = {name: env[name] for name in names if env.get(name)}
     if any("@" in address for address in found.values()):
         raise UsageError(
             "The model's address has a password in it, which does not belong in a crontab. "

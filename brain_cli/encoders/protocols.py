@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -69,9 +70,32 @@ class Mark(NamedTuple):
     """The chance that the value starts where it is marked."""
 
 
+def sigmoid(logit: float) -> float:
+    return 1 / (1 + math.exp(-max(logit, -30.0)))
+
+
 def in_light_of(question: str, statement: str, *, earlier: bool) -> str:
     """A question as the reader is asked it about other notes, once one statement is known."""
     return f"{question} | {'before' if earlier else 'after'}: {statement}"
+
+
+# The reader's other jobs. Each is a question that it was trained on in just these words.
+WHAT_IS_TO_DO = "what is still to do? |"
+
+
+def what_it_changed(later: str) -> str:
+    """Asked of an earlier text. The value is the one that no longer holds."""
+    return f"what did this change? | after: {later}"
+
+
+def what_it_became(value: str, statement: str) -> str:
+    """Asked of a later text. The value is the new one."""
+    return f"what did {value[:60]} change to? | before: {statement}"
+
+
+def is_it_done(task: str) -> str:
+    """Asked of a later text."""
+    return f"is it done? | before: {task}"
 
 
 class Reader(Protocol):

@@ -10,21 +10,21 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from typing import NamedTuple
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _VAGUE_NUMBERS = {"a": 1, "an": 1, "a couple of": 2, "a few": 3}
 _NEAR_DAYS = {"the day before yesterday": -2, "yesterday": -1, "last night": -1, "tomorrow": 1}
 _SHIFTS = {"last": -1, "this": 0, "next": 1}
 
-_MONTH = (
+MONTH = (
     r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
-_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
+DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+YEAR = r"(?P<year>(?:19|20)\d\d)"
 _UNIT = r"(?P<unit>day|weekend|week|month|year)"
-_COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join([*_NUMBERS, *sorted(_VAGUE_NUMBERS, reverse=True)])})"
+COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join([*_NUMBERS, *sorted(_VAGUE_NUMBERS, reverse=True)])})"
 
 Days = tuple[date, date]
 
@@ -42,24 +42,24 @@ class Period(NamedTuple):
         return max((first - self.last).days, 0)
 
 
-def _month(year: int, month: int) -> Days:
+def days_of_month(year: int, month: int) -> Days:
     """The month may be out of range: month 0 is the December before."""
     start, end = (date(year + (m - 1) // 12, (m - 1) % 12 + 1, 1) for m in (month, month + 1))
     return start, end - timedelta(1)
 
 
-def _shifted(today: date, unit: str, by: int) -> Days:
+def shifted(today: date, unit: str, by: int) -> Days:
     monday = today - timedelta(today.weekday()) + timedelta(weeks=by)
     if unit == "day":
         return today + timedelta(by), today + timedelta(by)
     if unit in ("week", "weekend"):
         return monday + timedelta(5 if unit == "weekend" else 0), monday + timedelta(6)
     if unit == "month":
-        return _month(today.year, today.month + by)
+        return days_of_month(today.year, today.month + by)
     return date(today.year + by, 1, 1), date(today.year + by, 12, 31)
 
 
-def _count(word: str) -> int:
+def count_of(word: str) -> int:
     return int(word) if word.isdigit() else _VAGUE_NUMBERS.get(word) or _NUMBERS.index(word) + 1
 
 
@@ -67,44 +67,44 @@ def _calendar(parts: dict[str, str], today: date) -> Days:
     if "month" not in parts:
         return date(int(parts["year"]), 1, 1), date(int(parts["year"]), 12, 31)
     name = parts["month"]
-    month = int(name) if name.isdigit() else _MONTHS.index(name[:3]) + 1
+    month = int(name) if name.isdigit() else MONTHS.index(name[:3]) + 1
     year = int(parts.get("year") or today.year - (month > today.month))
     if "day" not in parts:
-        return _month(year, month)
+        return days_of_month(year, month)
     return date(year, month, int(parts["day"])), date(year, month, int(parts["day"]))
 
 
 def _weekday(parts: dict[str, str], today: date) -> Days:
-    ahead = (_WEEKDAYS.index(parts["weekday"]) - today.weekday()) % 7
-    return _shifted(today, "day", (ahead or 7) if parts["shift"] == "next" else ahead - 7)
+    ahead = (WEEKDAYS.index(parts["weekday"]) - today.weekday()) % 7
+    return shifted(today, "day", (ahead or 7) if parts["shift"] == "next" else ahead - 7)
 
 
 def _past(parts: dict[str, str], today: date) -> Days:
     days = {"day": 1, "weekend": 7, "week": 7, "month": 31, "year": 366}[parts["unit"]]
-    return today - timedelta(days * _count(parts.get("count", "1"))), today
+    return today - timedelta(days * count_of(parts.get("count", "1"))), today
 
 
 _Reader = Callable[[dict[str, str], date], Days]
 _FORMS: tuple[tuple[str, _Reader], ...] = (
-    (rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)", _calendar),
-    (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),
-    (rf"{_MONTH} {_DAY}(?!\d)(?:,? ?{_YEAR})?", _calendar),
-    (rf"{_MONTH},? (?:of )?{_YEAR}", _calendar),
-    (rf"(?:in|during|last|early|late) {_MONTH}", _calendar),
-    (rf"(?:in|during|of|summer|winter|spring|autumn|fall) {_YEAR}", _calendar),
+    (rf"{YEAR}-(?P<month>\d\d)-(?P<day>\d\d)", _calendar),
+    (rf"{DAY} (?:of )?{MONTH}(?:,? ?{YEAR})?", _calendar),
+    (rf"{MONTH} {DAY}(?!\d)(?:,? ?{YEAR})?", _calendar),
+    (rf"{MONTH},? (?:of )?{YEAR}", _calendar),
+    (rf"(?:in|during|last|early|late) {MONTH}", _calendar),
+    (rf"(?:in|during|of|summer|winter|spring|autumn|fall) {YEAR}", _calendar),
     (
         rf"(?P<name>{'|'.join(_NEAR_DAYS)}|today|tonight|this (?:morning|afternoon|evening))",
-        lambda parts, today: _shifted(today, "day", _NEAR_DAYS.get(parts["name"], 0)),
+        lambda parts, today: shifted(today, "day", _NEAR_DAYS.get(parts["name"], 0)),
     ),
-    (rf"(?:the last|past) (?:{_COUNT} )?{_UNIT}s?(?! of| before)", _past),
+    (rf"(?:the last|past) (?:{COUNT} )?{_UNIT}s?(?! of| before)", _past),
     (
         rf"(?P<shift>last|this|next) {_UNIT}(?! of| before)",
-        lambda parts, today: _shifted(today, parts["unit"], _SHIFTS[parts["shift"]]),
+        lambda parts, today: shifted(today, parts["unit"], _SHIFTS[parts["shift"]]),
     ),
-    (rf"(?P<shift>last|next) (?P<weekday>{'|'.join(_WEEKDAYS)})", _weekday),
+    (rf"(?P<shift>last|next) (?P<weekday>{'|'.join(WEEKDAYS)})", _weekday),
     (
-        rf"{_COUNT} {_UNIT}s? ago",
-        lambda parts, today: _shifted(today, parts["unit"], -_count(parts["count"])),
+        rf"{COUNT} {_UNIT}s? ago",
+        lambda parts, today: shifted(today, parts["unit"], -count_of(parts["count"])),
     ),
 )
 

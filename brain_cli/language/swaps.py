@@ -10,7 +10,7 @@ from typing import Literal
 
 from brain_cli.language import terms
 
-_QUESTION_WORDS = frozenset({"when", "where", "who", "why"})
+QUESTION_WORDS = frozenset({"when", "where", "who", "why"})
 
 
 def swapped(question: str, missing: set[str], text: str) -> Iterator[Literal["before", "after"]]:
@@ -39,7 +39,7 @@ def _neighbours(text: str) -> set[tuple[str, str]]:
 def one_thing_differs(question: str, other: str) -> bool:
     """As "where is the car key" does from "where is the spare key"."""
     ours, theirs = terms.phrase(question).split(), terms.phrase(other).split()
-    telling = {*terms.key_terms(f"{question} {other}"), *_QUESTION_WORDS}
+    telling = {*terms.key_terms(f"{question} {other}"), *QUESTION_WORDS}
     edits = [
         (kind, telling.intersection(ours[a:b]), telling.intersection(theirs[c:d]))
         for kind, a, b, c, d in SequenceMatcher(None, ours[:60], theirs[:60]).get_opcodes()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from brain_cli.model import Range
 WINDOW_TOKENS = 72
 _LEAD_CHARS = 70
 _CONTEXT_CHARS = 170
+# In "from X to Y" the value is Y, whichever the reader marked.
+_TO = re.compile(r" to ((?:(?![,;.!]\s|[.!]$)[^\n]){1,40})(?![^,;.!\n])")
 
 
 class Window(NamedTuple):
@@ -52,6 +55,27 @@ def _lead(text: str, statement: statements.Statement) -> str:
     places = [first] * (first.stop <= statement.sentence.start) + list(statement.lead[-2:])
     lines = (place.of(text).strip("#*: \n")[:_LEAD_CHARS] for place in places)
     return " / ".join(dict.fromkeys(filter(None, lines)))
+
+
+def marked(text: str, window: Range, shown: str, value: Range) -> Range:
+    """Where a value that was marked in `shown` is in the text, as whole words.
+
+    It is empty if the reader marked the lead instead of the window.
+    """
+    start, stop = (end + window.stop - len(shown) for end in value)
+    if stop <= window.start:
+        return Range(window.start, window.start)
+    start = max(start, window.start)
+    while start > window.start and _joined(text, start):
+        start -= 1
+    while stop < window.stop and _joined(text, stop):
+        stop += 1
+    moved = text.endswith("from ", 0, start) and _TO.match(text, stop, window.stop)
+    return Range(*moved.span(1)) if moved else Range(start, stop)
+
+
+def _joined(text: str, index: int) -> bool:
+    return text[index - 1 : index + 1].isascii() and text[index - 1 : index + 1].isalnum()
 
 
 def context(text: str, value: Range) -> str:

@@ -21,6 +21,11 @@ _DECLINES = re.compile(
 )
 _LIST_NUMBER = re.compile(r"^\s*\d+[.)] ", re.M)
 _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = re.compile(
+    rf"\b(?:\d\d? {_MONTH}|{_MONTH} \d\d?\b|(?:19|20)\d\d(?:-\d\d-\d\d)?\b|\d\d?(?:st|nd|rd|th))",
+    re.I,
+)
 _VERDICTS = frozenset(terms.key_terms("yes"))
 _LEAST_SHARED = 0.5
 
@@ -85,13 +90,14 @@ def check(reply: str, shown: Sequence[Shown], asked: str, *, open_book: bool) ->
         text += cited
     if open_book:
         return Cited(text, sources, [], is_grounded=True)
-    given = " ".join(part for index in sources for part in shown[index])
+    given = " ".join(shown[index].text for index in sources)
+    dated = " ".join(f"{shown[index].label} {shown[index].dates}" for index in sources)
     said = _LIST_NUMBER.sub("", without_citations(text))
     # It may count what it cites.
     claims = _lacking(said, f"{asked} {len(sources)}")
-    unsupported = _lacking(said, f"{asked} {len(sources)} {given}")
+    unsupported = _lacking(said, f"{asked} {len(sources)} {given}", dated)
     new = _new_terms(said, asked)
-    shares_words = not new or not new.isdisjoint(terms.index_terms(given))
+    shares_words = not new or not new.isdisjoint(terms.index_terms(f"{given} {dated}"))
     is_borne_out = len(unsupported) < len(claims) if claims else shares_words
     return Cited(text, sources, unsupported, bool(sources) and is_borne_out)
 
@@ -116,17 +122,22 @@ def _source_of(sentence: str, shown: Sequence[Shown], asked: str) -> int | None:
     fits = [
         (terms.share(new, has), len(own & has), number)
         for number, memory in enumerate(shown, 1)
-        if not _lacking(sentence, " ".join([asked, *memory]))
+        if not _lacking(sentence, f"{asked} {memory.text}", f"{memory.label} {memory.dates}")
         for has in [set(terms.index_terms(memory.text))]
     ]
     shared, _, number = max(fits, default=(0.0, 0, 0))
     return number if shared >= _LEAST_SHARED else None
 
 
-def _lacking(text: str, given: str) -> list[str]:
-    """The text's figures, names and days that are not in what was given."""
+def _lacking(text: str, given: str, dated: str = "") -> list[str]:
+    """The text's figures, names and days that are not in what was given.
+
+    A note's date bears out a figure only where the text uses that figure in a date.
+    """
     figures = {form for figure in _FIGURE.findall(given) for form in _forms(figure)}
-    has = set(terms.index_terms(given))
+    in_dates = {_forms(figure)[0] for day in _DATE.findall(text) for figure in _FIGURE.findall(day)}
+    figures |= in_dates & {_forms(figure)[0] for figure in _FIGURE.findall(dated)}
+    has = set(terms.index_terms(f"{given} {dated}"))
     # A lone capitalised word is a name if it is the whole answer.
     is_terse = len(terms.words(text)) == 1
     named = (name.text for name in names.names(text).values() if name.certain or is_terse)

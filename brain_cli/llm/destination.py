@@ -59,7 +59,7 @@ class Destination(NamedTuple):
 def find(settings: Settings, env: Mapping[str, str]) -> Destination:
     model = _with_provider(settings.model, settings.api_base)
     name = provider(model)
-    variables = address_variables(model)
+    variables = _address_variables(model)
     given = settings.api_base or next(filter(None, map(env.get, variables)), None)
     key_variable = f"{_prefix(name)}_API_KEY"
     base, key = given or _DEFAULT_BASES.get(name), settings.api_key or None
@@ -82,7 +82,11 @@ def host(settings: Settings, env: Mapping[str, str]) -> str:
     return find(replace(settings, api_key=NO_KEY), env).host
 
 
-def address_variables(model: str) -> tuple[str, ...]:
+def address_variables(settings: Settings) -> tuple[str, ...]:
+    return _address_variables(_with_provider(settings.model, settings.api_base))
+
+
+def _address_variables(model: str) -> tuple[str, ...]:
     """The provider's own, the one that wins first."""
     name = provider(model)
     other = filter(None, [_OTHER_BASE_VARIABLES.get(name)])

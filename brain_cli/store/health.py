@@ -28,6 +28,7 @@ _STRAYS = {
         f"target {_NO_NODE} OR (by_id NOT NULL AND by_id {_NO_NODE})",
     ),
     "names of nothing": ("names", f"node {_NO_NODE}"),
+    "to-dos and days of nothing": ("agenda", f"node {_NO_NODE}"),
     "pending work for nothing": ("pending", f"node {_NO_NODE}"),
 }
 _GAPS = {

@@ -129,6 +129,13 @@ class Journal:
             for action, table, key, old, new in rows
         ]
 
+    def inserted(self, operations: Sequence[str], table: str) -> list[str]:
+        return self._db.column(
+            f"SELECT subject FROM changes WHERE operation IN {EACH} AND entity = ? "
+            "AND action = 'insert' ORDER BY id",
+            [each(operations), table],
+        )
+
     def subjects(self, operation: str) -> tuple[int, str | None]:
         """How many memories an operation touched, and the first of them."""
         count, first, _ = self._db.rows(

@@ -17,6 +17,7 @@ from brain_cli.store.vectors import Vectors
 _SELECT = "SELECT id, node, owner, heading, text FROM passages"
 _LABEL_WEIGHT = 1.5
 _UNFILTERED_FIRST = 3
+_MOST_COUNTED = 2_000
 
 
 def _quoted(term: str) -> str:
@@ -141,6 +142,9 @@ class Keywords:
                 [query, *parameters, limit],
             )
         )
+
+    def count_with_phrase(self, scope: str, phrase: str) -> int:
+        return len(self.notes_with_phrase(phrase, scope, _MOST_COUNTED))
 
     def notes_with_phrase(self, phrase: str, scope: str | None, limit: int) -> list[str]:
         """What the user said that has these terms side by side in its text."""

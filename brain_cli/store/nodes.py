@@ -9,7 +9,15 @@ from datetime import datetime
 from typing import Any
 
 from brain_cli.errors import NotFoundError, UsageError
-from brain_cli.model import SAID_KINDS, Filters, Memory, Version, digest, local_time
+from brain_cli.model import (
+    SAID_KINDS,
+    SHORTEST_PREFIX,
+    Filters,
+    Memory,
+    Version,
+    digest,
+    local_time,
+)
 from brain_cli.store.connection import EACH, Connection, Row, each
 from brain_cli.store.filters import Condition, Reach, condition
 from brain_cli.store.journal import Journal
@@ -19,7 +27,7 @@ _FIELDS = (
     "status", "thread", "speaker", "aliases", "question", "strength", "owner", "first_line",
 )  # fmt: skip
 _SELECT = f"SELECT {', '.join(f'n.{name}' for name in _FIELDS)} FROM nodes n"
-_SHORTEST_ID, _SHORTEST_PREFIX = 6, 4
+_SHORTEST_ID = 6
 
 
 def _memory(row: Row) -> Memory:
@@ -39,9 +47,9 @@ def _stored(value: Any) -> Any:
 
 
 def id_prefix(typed: str, of: str = "memory") -> str:
-    if len(typed := typed.strip().lower()) < _SHORTEST_PREFIX:
+    if len(typed := typed.strip().lower()) < SHORTEST_PREFIX:
         raise NotFoundError(
-            f"No {of} has the id {typed!r}: give {_SHORTEST_PREFIX} letters or more."
+            f"No {of} has the id {typed!r}: give {SHORTEST_PREFIX} letters or more."
         )
     return typed
 

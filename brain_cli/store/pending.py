@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 from brain_cli.store.connection import EACH, Connection, each
 from brain_cli.store.journal import Journal
 
-Task = Literal["index", "cluster", "understand"]
-"""Embed and link it; place it in a community; show it to the language model."""
+Task = Literal["index", "cluster", "understand", "read"]
+"""Embed and link it; place it in a community; show it to the language model; and to the reader."""
 
 
 class Pending:
@@ -27,10 +27,8 @@ class Pending:
         self._journal.delete_where("pending", f"task = ? AND node IN {EACH}", [task, each(nodes)])
 
     def drop(self, node: str) -> None:
-        self._db.execute(
-            "DELETE FROM pending WHERE task IN ('index', 'cluster', 'understand') AND node = ?",
-            [node],
-        )
+        sql = f"DELETE FROM pending WHERE task IN {EACH} AND node = ?"
+        self._db.execute(sql, [each(get_args(Task)), node])
 
     def put_off(self, task: Task, nodes: Iterable[str], reason: str, *, blame: bool) -> None:
         """It goes to the back of the queue, and only a memory that is to blame loses a try."""
@@ -57,6 +55,14 @@ class Pending:
             f"SELECT node FROM pending WHERE task = ? AND attempts < ? {within} "
             "ORDER BY attempts, rowid",
             [task, most_attempts, *([each(scopes)] if scopes else [])],
+        )
+
+    def newest(self, task: Task, scopes: Sequence[str], limit: int) -> list[str]:
+        return self._db.column(
+            "SELECT node FROM pending CROSS JOIN nodes n ON n.id = node WHERE task = ?1 "
+            "AND (?2 = '[]' OR scope IN (SELECT value FROM json_each(?2))) "
+            "ORDER BY at DESC, n.rowid DESC LIMIT ?3",
+            [task, each(scopes), limit],
         )
 
     def count(self, tasks: Sequence[Task]) -> int:

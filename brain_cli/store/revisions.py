@@ -45,6 +45,10 @@ class Revisions:
     def in_state(self, state: RevisionState) -> list[Revision]:
         return self._select("state = ?", [state])
 
+    def rated(self) -> list[Revision]:
+        """Those to which the reader gave a chance."""
+        return self._select("confidence NOT NULL")
+
     def of(self, targets: Iterable[str]) -> list[Revision]:
         return self._select(f"target IN {EACH}", [each(targets)])
 

@@ -86,6 +86,10 @@ def _second_format(db: Database) -> None:
     for statement in _SECOND_FORMAT_ADDS.split(";"):
         db.execute(statement)
     upgrade.rewrite_rows(db)
+    db.execute(
+        "INSERT INTO pending SELECT 'read', id, 0, NULL FROM nodes WHERE thread IS NULL "
+        "AND kind IN ('note', 'preference', 'profile') AND origin IN ('user', 'agent')"
+    )
     for statement in _SECOND_FORMAT_DROPS.split(";"):
         db.execute(statement)
 
@@ -138,6 +142,12 @@ DROP INDEX nodes_by_ref;
 CREATE UNIQUE INDEX nodes_by_ref ON nodes (source, ref, scope) WHERE source IS NOT NULL;
 CREATE INDEX revisions_by_target ON revisions (target);
 CREATE INDEX revisions_by_author ON revisions (by_id) WHERE by_id IS NOT NULL;
+CREATE TABLE agenda (
+    node TEXT NOT NULL, kind TEXT NOT NULL, start INTEGER NOT NULL, stop INTEGER NOT NULL,
+    day TEXT, key TEXT NOT NULL, PRIMARY KEY (node, kind, start)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX agenda_by_day ON agenda (kind, day);
+CREATE INDEX agenda_by_key ON agenda (kind, key);
 CREATE INDEX other_ids_by_node ON other_ids (node)
 """
 _SECOND_FORMAT_DROPS = """

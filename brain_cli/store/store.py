@@ -10,6 +10,7 @@ from typing import Any
 
 from brain_cli.model import Edge, Episode, Memory, Operation, Verdict
 from brain_cli.store import opening
+from brain_cli.store.agenda import Agenda, is_own_note
 from brain_cli.store.connection import Connection
 from brain_cli.store.edges import Edges
 from brain_cli.store.episodes import Episodes
@@ -41,6 +42,7 @@ class Store:
         self.vectors = Vectors(db)
         self.keywords = Keywords(db, self.vectors)
         self.names = Names(db)
+        self.agenda = Agenda(db)
         self.pending = Pending(db, self.journal)
 
     @classmethod
@@ -94,6 +96,7 @@ class Store:
         """Make it findable by keyword at once, and queue the work that needs a model."""
         if self.is_searchable(memory):
             self.keywords.index(memory)
+            self.agenda.index(memory)
             self.pending.add(memory.id, _tasks(memory))
         else:
             self.keywords.unindex(memory.id)
@@ -127,6 +130,7 @@ class Store:
             self.db.execute(f"DELETE FROM edges WHERE {end} = ? AND {_REBUILDABLE}", [memory.id])
         self.keywords.unindex(memory.id)
         self.names.drop(memory.id)
+        self.agenda.drop(memory.id)
         self.pending.drop(memory.id)
         self.db.execute("DELETE FROM question_vectors WHERE episode = ?", [memory.id])
         for table, column in (
@@ -159,4 +163,6 @@ def _tasks(memory: Memory) -> tuple[Task, ...]:
         return ("index",)
     if memory.origin == "assistant":
         return ("index", "cluster")
+    if is_own_note(memory):
+        return ("index", "cluster", "understand", "read")
     return ("index", "cluster", "understand")

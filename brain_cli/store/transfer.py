@@ -325,6 +325,12 @@ def put_verdict(store: Store, ours: Memory, entry: Entry) -> bool:
     return True
 
 
+def _is_only_elsewhere(store: Store, source: str, ref: str) -> bool:
+    """A folder that is synced here too must not take a file that it never had for a removed one."""
+    known = store.journal.row("sources", [source])
+    return bool(store.sources.notes_of_file(source, ref)) and not (known and known["place"])
+
+
 def put_row(
     store: Store, kind: str, row: dict[str, Any], here: Mapping[str, str], *, whole: bool
 ) -> None:
@@ -339,6 +345,6 @@ def put_row(
         if kind == "judgement":
             row |= {end: here.get(row[end]) for end in ("episode", "node")}
         key = [row[column] for column in KEYS[f"{kind}s"]]
-        arrived = whole or kind != "file" or store.sources.notes_of_file(*key)
+        arrived = whole or kind != "file" or _is_only_elsewhere(store, *key)
         if all(key) and arrived and not store.journal.row(f"{kind}s", key):
             store.journal.insert(f"{kind}s", _row(row))

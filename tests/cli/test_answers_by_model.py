@@ -133,6 +133,13 @@ def test_a_name_or_figure_that_is_in_no_cited_source_is_flagged(quick, model, bo
     assert "Not in the answer's sources: 80, Ola." in quick("ask", QUESTION).err
 
 
+def test_a_notes_date_bears_out_a_date_and_no_other_figure(quick, model, boiler):
+    model.replies["answer"] = "In March, as you wrote on 3 Feb 2024 [1]."
+    assert quick.ask(QUESTION)["unsupported"] == []
+    model.replies["answer"] = "In March, 3 times [1]."
+    assert quick.ask(QUESTION)["unsupported"] == ["3"]
+
+
 def test_part_of_a_figure_is_not_that_figure(quick, model):
     quick.add("The rent is 1,250")
     model.replies["answer"] = "It is 250 [1]."

@@ -98,3 +98,13 @@ def test_a_night_sends_notes_where_this_shell_does(quick):
     quick("config", "set", "model", "openai/local")
     line = quick.json("sleep", "--schedule", "03:00", OPENAI_BASE_URL="http://localhost:81")["line"]
     assert " OPENAI_BASE_URL=http://localhost:81 " in line
+
+
+def test_a_model_with_no_prefix_takes_its_own_providers_address(quick):
+    quick("config", "set", "model", "claude-sonnet-4-5")
+    addresses = {
+        "ANTHROPIC_BASE_URL": "http://localhost:81",
+        "OPENAI_BASE_URL": "http://localhost:82",
+    }
+    line = quick.json("sleep", "--schedule", "03:00", **addresses)["line"]
+    assert ("localhost:81" in line, "localhost:82" in line) == (True, False)

@@ -37,7 +37,7 @@ def test_communities_become_insights_that_answer_broad_questions(brain):
     overview = brain.ask("give me an overview of Apollo")["sources"][0]
     assert (overview["kind"], "Apollo" in overview["title"]) == ("insight", True)
     specific = brain.ask("which database does Apollo use?")
-    assert (specific["sources"] or specific["nearest"])[0]["kind"] == "note"
+    assert ("PostgreSQL" in specific["answer"], specific["sources"][0]["kind"]) == (True, "note")
     assert len(brain.answer("what are my notes about?").splitlines()) == 5
 
 

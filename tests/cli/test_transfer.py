@@ -140,3 +140,24 @@ def test_rival_corrections_are_a_conflict_until_one_is_chosen(quick, kept, other
 
 def test_an_export_of_nothing_reads_back(quick):
     assert merge(quick, quick.another())["skipped"] == []
+
+
+def test_a_folder_does_not_archive_a_file_that_only_the_other_machine_has(quick):
+    laptop = quick.another()
+    for machine in (quick, laptop):
+        machine.write("vault/hinge.md", "Oil the hinge")
+        machine("add", "vault")
+    laptop.write("vault/gate.md", "The gate code is 1111")
+    laptop("add", "vault")
+    quick("add", "--format", "jsonl", stdin=laptop("export").out)
+    assert quick.json("add", "vault")["archived"] == []
+    assert quick.answer("gate code") == "The gate code is 1111"
+
+
+def test_another_folder_with_the_same_file_names_is_not_a_missing_one(quick):
+    quick.write("first/README.md", "Oil the hinge")
+    quick("add", "first")
+    (quick.folder / "first").rename(quick.folder / "unmounted")
+    quick.write("second/README.md", "The gate code is 1111")
+    assert len(quick.json("add", "second")["added"]) == 1
+    assert quick.counts() == {"note": 2}

@@ -8,9 +8,20 @@ from brain_cli.cli import completion
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import argument, option
 from brain_cli.errors import NotFoundError, UsageError
-from brain_cli.model import Filters
+from brain_cli.model import SHORTEST_PREFIX, Filters
 
-LISTS = ("recent", "questions", "profile", "insights", "conflicts", "sources", "log")
+LISTS = (
+    "today",
+    "todos",
+    "recent",
+    "questions",
+    "profile",
+    "insights",
+    "conflicts",
+    "sources",
+    "log",
+)
+_USUAL_LENGTH = 20
 
 
 def _complete(context: typer.Context, incomplete: str) -> list[tuple[str, str]]:
@@ -20,37 +31,53 @@ def _complete(context: typer.Context, incomplete: str) -> list[tuple[str, str]]:
 def show(
     cli: Invocation,
     filters: Filters,
-    what: Annotated[
-        str | None,
-        argument("[ID | LIST]", f"A list is {', '.join(LISTS)}.", autocompletion=_complete),
+    words: Annotated[
+        list[str] | None,
+        argument("[ID | LIST | NAME]", f"A list is {', '.join(LISTS)}.", autocompletion=_complete),
     ] = None,
     limit: Annotated[
-        int, option("-n", help="How many of a list; 20 by default.", metavar="N")
-    ] = 20,
+        int | None,
+        option("-n", help="How many of a list; 20 by default, or all to-dos.", metavar="N"),
+    ] = None,
 ) -> None:
-    """Show an overview, one memory with its links, or a list.
+    """Show an overview, a list, a memory, or all about a name.
 
     \b
     brain show
+    brain show today
     brain show 7k2m9x
+    brain show priya
     brain show recent --tag apollo
     """
+    from brain_cli.cli.views import lists, overview, today
+
+    if limit is not None and not 0 < limit < 2**31:
+        raise UsageError("-n must be 1 or more.")
+    if not (what := " ".join(words or ())):
+        overview.show(cli, filters)
+    elif what == "today":
+        today.show(cli, filters)
+    elif what in LISTS:
+        getattr(lists, what)(cli, filters, limit or (None if what == "todos" else _USUAL_LENGTH))
+    else:
+        _show_one(cli, what, filters, limit or _USUAL_LENGTH)
+
+
+def _show_one(cli: Invocation, what: str, filters: Filters, limit: int) -> None:
     from difflib import get_close_matches
 
-    from brain_cli.cli.views import lists, memory, overview
+    from brain_cli.cli.views import memory, subject
 
-    if not 0 < limit < 2**31:
-        raise UsageError("-n must be 1 or more.")
-    if not what:
-        overview.show(cli, filters)
-    elif what in LISTS:
-        getattr(lists, what)(cli, filters, limit)
-    elif (meant := get_close_matches(what, LISTS, 1, 0.8)) and not cli.brain().views.matching(
-        what, 1
-    ):
-        raise NotFoundError(f"No memory has the id {what}. Did you mean `brain show {meant[0]}`?")
-    else:
-        memory.show(cli, what)
+    views = cli.brain().views
+    if len(what) < SHORTEST_PREFIX or not views.matching(what.lower(), 1):
+        if found := views.about(what, filters, limit):
+            subject.show(cli, what, found)
+            return
+        if meant := get_close_matches(what, LISTS, 1, 0.8):
+            raise NotFoundError(
+                f"No memory has the id {what}. Did you mean `brain show {meant[0]}`?"
+            )
+    memory.show(cli, what, limit)
 
 
 def next_steps(cli: Invocation) -> None:

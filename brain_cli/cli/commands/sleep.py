@@ -7,7 +7,7 @@ from brain_cli.cli import render
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import Scopes, choice_option, option
 from brain_cli.errors import UsageError
-from brain_cli.model import Caller
+from brain_cli.model import Caller, Filters
 from brain_cli.system import failed_night
 
 if TYPE_CHECKING:
@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 PHASES = {
     "sync": ("Synced", "changed file"),
     "pending": ("Caught up on", "vector or link"),
+    "read": ("Read", "note"),
     "understand": ("Showed the model", "note"),
     "integrate": ("Merged", "correction"),
+    "answer": ("Found an answer to", "earlier question"),
     "reinforce": ("Learned from", "answer"),
     "decay": ("Faded", "learned link"),
     "abstract": ("Wrote or updated", "insight"),
@@ -27,6 +29,7 @@ PHASES = {
 }
 _INSIGHTS_LISTED = 8
 _SPREAD_BINS = 9
+_ENOUGH_TO_TRUST = 20
 
 
 def sleep(
@@ -49,8 +52,9 @@ def sleep(
 ) -> None:
     """Consolidate what has been learned.
 
-    It syncs folders, merges corrections, learns from feedback, writes insights, prunes, and
-    checks that recall is no worse. `brain undo` takes back a whole sleep.
+    It syncs folders, reads new notes for changes and to-dos, learns from feedback, writes
+    insights, prunes, and checks that answers are no worse. `brain show today` then has the news,
+    and `brain undo` takes back a whole sleep.
 
     \b
     brain sleep
@@ -113,15 +117,22 @@ def _show(cli: Invocation, report: SleepReport, scopes: list[str]) -> None:
         render.insight_row(cli, insight, indent=2)
     if (more := len(report.insights) - _INSIGHTS_LISTED) > 0:
         out.say((f"… and {more:,} more: brain show insights", "dim"), indent=2)
-    if conflicts := views.conflicts(scopes):
-        out.say(
-            (
-                f"{render.count(len(conflicts), 'conflict')} to settle: brain show conflicts",
-                "yellow",
-            )
-        )
+    _show_what_is_next(cli, scopes, has_read=any(phase.name == "read" for phase in busy))
     if report.usage.calls:
         out.say((render.usage(report.usage), "dim"))
+
+
+def _show_what_is_next(cli: Invocation, scopes: list[str], *, has_read: bool) -> None:
+    out, views = cli.out, cli.brain().views
+    page = views.today(Filters(scopes=tuple(scopes)))
+    if page.changed and has_read:
+        out.say(f"{render.count(len(page.changed), 'change')} overnight: brain show today")
+    if page.conflicts:
+        out.say(
+            (f"{render.count(len(page.conflicts), 'conflict')} to settle: brain review", "yellow")
+        )
+    if unread := views.unread():
+        out.say(f"{render.count(unread, 'older note')} left to read, on the next nights.")
 
 
 def _show_check(cli: Invocation, report: SleepReport) -> None:
@@ -134,8 +145,13 @@ def _show_check(cli: Invocation, report: SleepReport) -> None:
         )
         scores = f"{check.before:.2f} → {check.after:.2f}"
         cli.out.say(
-            f"Recall on {render.count(check.questions, 'judged question')}: {scores}, ",
+            f"Score on {render.count(check.questions, 'judged question')}: {scores}, ",
             verdict,
+            indent=2,
+        )
+        few = " So few say little." * (check.questions < _ENOUGH_TO_TRUST)
+        cli.out.say(
+            f"Asked {check.answers} of them again, and {check.answered_right} came out right.{few}",
             indent=2,
         )
     if factors := cli.brain().views.learned_factors():

@@ -11,7 +11,7 @@ def undo(
     cli: Invocation,
     operation: Annotated[str | None, argument("[OPERATION]", "Its id in `brain show log`.")] = None,
 ) -> None:
-    """Take back an add, edit, correction, feedback or sleep.
+    """Take back an add, edit, correction, verdict, done or sleep.
 
     With no id, your own last one. An undo can itself be undone, by its id.
     """

@@ -8,7 +8,7 @@ from pathlib import Path
 from brain_cli.cli import render
 from brain_cli.cli.invocation import Invocation
 from brain_cli.model import SAID_KINDS, Filters
-from brain_cli.results import memory_document
+from brain_cli.results import Conflict, memory_document
 
 
 def recent(cli: Invocation, filters: Filters, limit: int) -> None:
@@ -70,24 +70,34 @@ def insights(cli: Invocation, filters: Filters, limit: int) -> None:
         cli.out.hint("No insights yet. `brain sleep` writes one for each group of related notes.")
 
 
-def conflicts(cli: Invocation, filters: Filters, limit: int) -> None:
+def conflicts(cli: Invocation, filters: Filters, limit: int | None) -> None:
     found, out = cli.brain().views.conflicts(filters.scopes)[:limit], cli.out
-    documents = [
-        {"older": memory_document(older), "newer": memory_document(newer), "reason": reason}
-        for older, newer, reason in found
-    ]
-    out.document({"conflicts": documents})
-    for older, newer, reason in found:
-        old, new = cli.short(older.id), cli.short(newer.id)
-        render.row(cli, older)
-        render.row(cli, newer)
-        if reason:
-            out.say((reason, "dim"), indent=2)
-        out.say(("keep the newer  ", "dim"), f"brain edit {new} --replaces {old}", indent=2)
-        out.say(("keep the older  ", "dim"), f"brain edit {old} --replaces {new}", indent=2)
-        out.say(("keep both       ", "dim"), f"brain edit {old} --status current\n", indent=2)
+    out.document({"conflicts": [one.document() for one in found]})
+    for one in found:
+        conflict(cli, one)
+        out.say()
+    out.hint("`brain review` settles them, with one key each." if found else "No conflicts.")
+
+
+def conflict(cli: Invocation, one: Conflict) -> None:
+    sides = (("older", one.older, one.older_words), ("newer", one.newer, one.newer_words))
+    for (name, memory, words), value in zip(sides, one.values or ("", ""), strict=True):
+        title = f" · {render.clip(memory.title, 40)}" if memory.title else ""
+        about = f" · {render.day(cli, memory.at)}{title}"
+        cli.out.say((f"{name}  ", "dim"), (cli.short(memory.id), "cyan"), (about, "dim"))
+        before, marked, after = render.clip(words, 400).partition(value or "\n")
+        cli.out.say(before, (marked, "bold"), after, indent=7)
+    if one.reason:
+        cli.out.say((one.reason, "dim"), indent=7)
+
+
+def todos(cli: Invocation, filters: Filters, limit: int | None) -> None:
+    found = cli.brain().todos(filters=filters)[:limit]
+    cli.out.document({"todos": [todo.document() for todo in found]})
+    for todo in found:
+        render.todo_row(cli, todo)
     if not found:
-        out.hint("No conflicts.")
+        cli.out.hint('Nothing is to do. Add one with `brain add "todo: renew passport"`.')
 
 
 def sources(cli: Invocation, filters: Filters, limit: int) -> None:

@@ -6,6 +6,8 @@ from itertools import groupby
 
 from brain_cli.cli import render
 from brain_cli.cli.invocation import Invocation
+from brain_cli.cli.views import subject
+from brain_cli.model import Filters
 from brain_cli.results import Details, Link
 
 _PER_BRANCH = 6
@@ -18,10 +20,15 @@ _INWARD = {
 }  # fmt: skip
 
 
-def show(cli: Invocation, prefix: str) -> None:
+def show(cli: Invocation, prefix: str, limit: int) -> None:
     details, out = cli.brain().show(prefix), cli.out
     memory, episode = details.memory, details.episode
-    out.document(details.document())
+    said = []
+    if memory.kind == "entity":
+        said = cli.brain().views.about(memory.text, Filters(scopes=(memory.scope,)), limit)
+    out.document(
+        details.document() | ({"statements": [s.document() for s in said]} if said else {})
+    )
     facts = render.facts_about(cli, memory) + [f"#{tag}" for tag in memory.tags]
     facts += filter(None, (memory.speaker, ": ".join(filter(None, (memory.source, memory.ref)))))
     out.say((cli.short(memory.id), "cyan"), (f" · {' · '.join(facts)}", "dim"))
@@ -41,7 +48,8 @@ def show(cli: Invocation, prefix: str) -> None:
             *episode.tools,
         )
         out.say((" · ".join(filter(None, about)), "dim"))
-    if details.links and out.shows_results:
+    subject.statements(cli, said)
+    if details.links and out.shows_results and not said:
         out.say()
         _tree(cli, details)
     if details.history:

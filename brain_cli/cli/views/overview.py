@@ -22,6 +22,7 @@ def show(cli: Invocation, filters: Filters) -> None:
             "edges": found.edges,
             "pending": found.pending,
             "pending_reasons": found.pending_reasons,
+            "unread": found.unread,
             "last_sleep": render.timestamp(found.last_sleep),
         }
     )
@@ -39,6 +40,7 @@ def show(cli: Invocation, filters: Filters) -> None:
         "Model": cli.settings.model,
         "Sleep": f"{slept} ({planned})",
         "Recall": _trend(found.trend),
+        "To read": f"{render.count(found.unread, 'note')}, for sleep" if found.unread else "",
         "Pending": f"{found.pending:,}, for the next sleep" if found.pending else "",
     }
     for name, value in rows.items():

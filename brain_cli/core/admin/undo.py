@@ -10,7 +10,7 @@ from brain_cli.store.journal import Change
 from brain_cli.store.nodes import id_prefix
 from brain_cli.store.store import Store
 
-UNDOABLE = ("add", "edit", "correct", "feedback", "sleep")
+UNDOABLE = ("add", "edit", "correct", "feedback", "done", "review", "sleep")
 LOGGED = (*UNDOABLE, "undo", "link")
 _INDEXED_COLUMNS = {"text", "title", "tags", "aliases", "question", "speaker", "verdict", "ref"}
 _REFERENCES = {

@@ -10,7 +10,7 @@ from brain_cli.core.admin.schedule import Schedule
 from brain_cli.core.ingest.indexing import Indexer
 from brain_cli.encoders.models import Models
 from brain_cli.llm.protocol import LanguageModel, Usage
-from brain_cli.model import Edge, Memory, Operation, Reporter
+from brain_cli.model import Choice, Edge, Memory, Operation, Reporter
 from brain_cli.results import Finding
 from brain_cli.store.store import Store
 
@@ -70,6 +70,13 @@ class Upkeep:
         from brain_cli.core.revisions import edit
 
         return edit.file_of(self._store, edit.editable(note))
+
+    def settle(self, conflict: str, choice: Choice) -> str:
+        """Returns the operation's id."""
+        from brain_cli.core.revisions import review
+
+        review.settle(self._store, operation := self._begin("review"), conflict, choice)
+        return operation.id
 
     def understand(self, ids: Sequence[str], operation: Operation) -> list[Edge]:
         if not (queue := self._queue()):

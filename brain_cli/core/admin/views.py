@@ -8,12 +8,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import get_args
 
+from brain_cli.core.admin import subjects, today, todos
 from brain_cli.core.admin.undo import LOGGED
 from brain_cli.core.learning import profile
 from brain_cli.core.revisions.resolver import Resolver
-from brain_cli.language import terms
-from brain_cli.model import EdgeType, Episode, Filters, Memory, Source
-from brain_cli.results import Conflict, Details, Link, LogEntry, Overview, Trait
+from brain_cli.language import spans, statements, terms
+from brain_cli.model import EdgeType, Episode, Filters, Memory, Revision, Source, Span
+from brain_cli.results import Conflict, Details, Link, LogEntry, Overview, Said, Today, Todo, Trait
 from brain_cli.store.pending import Task
 from brain_cli.store.store import Store
 
@@ -85,11 +86,26 @@ class Views:
             store.nodes.scopes(),
             pending,
             reasons,
+            self.unread(),
             sleeps[0].at if sleeps else None,
             [c["after" if c["kept"] else "before"] for c in checks if c["questions"]][
                 -_TREND_LENGTH:
             ],
         )
+
+    def unread(self) -> int:
+        """How many notes sleep has still to read."""
+        return self._store.pending.count(["read"])
+
+    def todos(self, filters: Filters) -> list[Todo]:
+        return todos.still_open(self._store, self._resolver, self._store.agenda.tasks(filters))
+
+    def today(self, filters: Filters) -> Today:
+        conflicts = self.conflicts(filters.scopes)
+        return today.page(self._store, self._resolver, filters, self._now, conflicts)
+
+    def about(self, name: str, filters: Filters, limit: int) -> list[Said]:
+        return subjects.about(self._store, self._resolver, name, filters, limit)
 
     def details(self, memory: Memory) -> Details:
         history = self._store.nodes.versions([memory.id])
@@ -113,7 +129,7 @@ class Views:
         proposed = self._store.revisions.in_state("proposed")
         sides = self.memories(end for r in proposed for end in (r.target, r.by) if end)
         found = (
-            Conflict(sides[revision.target], sides[revision.by], revision.reason)
+            _conflict(revision, sides[revision.target], sides[revision.by])
             for revision in self._resolver.conflicts()
             if revision.by and (not scopes or sides[revision.target].scope in scopes)
         )
@@ -149,3 +165,17 @@ class Views:
     def learned_factors(self) -> list[float]:
         """What feedback has multiplied each edge's weight by, for those it has touched."""
         return sorted(math.exp(edge.learned) for edge, _ in self._store.edges.learned())
+
+
+def _conflict(revision: Revision, older: Memory, newer: Memory) -> Conflict:
+    def words(memory: Memory, span: Span | None) -> str:
+        if not (place := span and spans.locate(span, memory.text)):
+            return memory.reading
+        inside = statements.overlapping(memory.text, place)
+        return statements.extent([place, *(part.sentence for part in inside)]).of(memory.text)
+
+    was, now = revision.span, revision.replacement
+    return Conflict(
+        revision.id, older, newer, revision.reason, words(older, was), words(newer, now),
+        (was.exact, now.exact) if was and now else None,
+    )  # fmt: skip

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from brain_cli.core.answer import follow_up, local, read
+from brain_cli.core.answer import follow_up, local
 from brain_cli.core.answer.draft import Draft, distinct
 from brain_cli.core.ingest import embedding
 from brain_cli.core.learning import episodes, profile
@@ -55,11 +55,8 @@ class Answerer:
         previous = episodes.last(store, operation, scopes) if options.follows_up else None
         if previous:
             request = replace(request, text=follow_up.standalone(store, question, previous))
-        recalled = recall(store, self._models, replace(request, limit=read.HITS_READ), self._warn)
-        barred = local.ruled_out(store, recalled)
+        recalled, barred, draft = local.attempt(store, self._models, request, self._warn)
         hits = [hit for hit in recalled.hits if hit.id not in barred]
-        reader = self._models.reader_or_warn(self._warn) if hits else None
-        draft = local.answer(store, reader, recalled, request.reach, barred)
         closest, sent = distinct(part.focused() for part in draft.closest), None
         is_worth_asking = draft.text or closest or any(map(_is_relevant, hits))
         if self._llm and (is_worth_asking or options.open_book):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from brain_cli.core.answer import draft, quoting
+from brain_cli.core.answer import draft, quoting, revised
 from brain_cli.core.answer.draft import Draft, Part
 from brain_cli.core.answer.read import Evidence
-from brain_cli.core.answer.weigh import Weighed, same_value, would_change
+from brain_cli.core.answer.weigh import Weighed, would_change
 from brain_cli.core.recall.pipeline import Recalled
 from brain_cli.core.recall.query import Query
 from brain_cli.language import cues, statements, terms, values
@@ -62,13 +62,17 @@ def _single(recalled: Recalled, best: Weighed, likeliest: Sequence[Weighed]) -> 
         replace(_part(query, e).focused(), outdated_by=answer.hit.id if e in before else None)
         for e in (*later, *leading, *before, *shown)
     )
+    proposed = (
+        [] if is_in_doubt or answer.backwards else revised.proposed(recalled.resolver, answer)
+    )
+    doubts = [*proposed, *(e.hit for e in later if is_in_doubt)]
     room = max(draft.MOST_SOURCES, len(drafted.sources))
     return replace(
         drafted,
-        sources=draft.distinct([*drafted.sources, *more])[:room],
+        sources=draft.distinct([*drafted.sources, *proposed, *more])[:room],
         drawn_from=[*drafted.drawn_from, *(one.source for one in earlier)],
         earlier=sorted([*drafted.earlier, *earlier], key=lambda one: one.at, reverse=True),
-        maybe_changed_by=later[0].hit.id if is_in_doubt else None,
+        maybe_changed_by=doubts[0].id if doubts else None,
     )
 
 
@@ -81,7 +85,7 @@ def _listed(likeliest: Sequence[Weighed]) -> list[Evidence]:
             return []
     kept: list[Evidence] = []
     for evidence in likely:
-        if not any(same_value(evidence, other) for other in kept):
+        if not any(evidence.has_value_of(other) for other in kept):
             kept.append(evidence)
     return sorted(kept, key=lambda evidence: (evidence.at, evidence.window))
 

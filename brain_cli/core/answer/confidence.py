@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from brain_cli.core.recall.candidate import Found
 from brain_cli.core.recall.query import Query
+from brain_cli.encoders.protocols import sigmoid
 from brain_cli.language import names, pieces, swaps, terms
 from brain_cli.model import Memory
 
@@ -82,7 +83,7 @@ def confidence(query: Query, hit: Found, replaced: Sequence[Memory]) -> float:
     if "logit" in found:
         found.setdefault("relevance", found["coverage"])
     model = next(model for model in MODELS[size_of(hit)] if model.keys() <= found.keys())
-    chance = 1 / (1 + math.exp(-sum(weight * found[name] for name, weight in model.items())))
+    chance = sigmoid(sum(weight * found[name] for name, weight in model.items()))
     other_thing = found["other_thing"] and hit.memory.kind == "correction"
     vouched = candidate.taught and candidate.taught.is_reworded and not other_thing
     if vouched and (lesson := candidate.signal("lesson")) >= TRUSTED_LESSON:

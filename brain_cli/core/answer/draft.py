@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from brain_cli.core.recall.candidate import Found, as_found
 from brain_cli.core.recall.pipeline import Recalled
+from brain_cli.core.revisions.resolve import Resolved
+from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.language import cues, dates, markup, pieces, spans, statements, terms
-from brain_cli.model import Quote, Range, Span
+from brain_cli.model import Quote, Range, Revision, Span
 from brain_cli.results import Earlier, Value
 
 MOST_SOURCES = 5
@@ -71,10 +73,8 @@ def of_parts(recalled: Recalled, parts: Sequence[Part], chance: float) -> Draft:
             revision.span.exact if revision.span else old.memory.text, old.memory.id, old.memory.at
         )
         for source in (first.hit.resolved, *corrections)
-        if source.memory.kind == "correction" or len(statements.split(source.reading.text)) == 1
-        for later in (source, *(r for r in resolver.predecessors(source) if r.memory.superseded_by))
-        for revision in later.effects
-        if revision.effect == "replaces" and (old := resolver.get(revision.target))
+        for revision in _overruled_by(resolver, source, first.words)
+        if (old := resolver.get(revision.target))
     }
     return Draft(
         "\n".join(dict.fromkeys(_worded(recalled, part) for part in parts)),
@@ -85,6 +85,22 @@ def of_parts(recalled: Recalled, parts: Sequence[Part], chance: float) -> Draft:
         list(values_of(parts)),
         sorted(earlier.values(), key=lambda one: one.at, reverse=True),
     )
+
+
+def _overruled_by(resolver: Resolver, source: Resolved, words: str) -> Iterator[Revision]:
+    """A longer note may have changed other things than those that these words are about."""
+    says_one_thing = (
+        source.memory.kind == "correction" or len(statements.split(source.reading.text)) == 1
+    )
+    for revision in source.effects:
+        is_quoted = revision.replacement and revision.replacement.exact in words
+        if revision.effect == "replaces" and (says_one_thing or is_quoted):
+            yield revision
+            if (old := resolver.get(revision.target)) and old.memory.superseded_by:
+                gone = (r for r in resolver.predecessors(old) if r.memory.superseded_by)
+                yield from (
+                    r for one in (old, *gone) for r in one.effects if r.effect == "replaces"
+                )
 
 
 def distinct(hits: Iterable[Found]) -> list[Found]:

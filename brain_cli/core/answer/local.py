@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from brain_cli.core.answer import compose, confidence, draft, read, weigh
+from brain_cli.core.answer import compose, confidence, draft, read, revised, weigh
 from brain_cli.core.answer.draft import Draft, Part
 from brain_cli.core.answer.excerpt import excerpt
 from brain_cli.core.recall import periods
 from brain_cli.core.recall.candidate import Found
 from brain_cli.core.recall.explain import label
-from brain_cli.core.recall.pipeline import Recalled
+from brain_cli.core.recall.pipeline import Recalled, Request, recall
 from brain_cli.core.recall.query import Query
+from brain_cli.encoders.models import Models
 from brain_cli.encoders.protocols import Reader
 from brain_cli.language import corrections, markup, pieces, terms
 from brain_cli.language.dates import Period
@@ -25,6 +27,20 @@ _LINE_CHARS = 160
 # Past this a note is a document, and a question may be after a passage rather than a value.
 _DOCUMENT_TOKENS = 100
 _DESCRIBING_TERMS = 5
+
+
+class Attempt(NamedTuple):
+    recalled: Recalled
+    barred: set[str]
+    draft: Draft
+
+
+def attempt(store: Store, models: Models, request: Request, warn: Callable[[str], None]) -> Attempt:
+    """It records nothing."""
+    recalled = recall(store, models, replace(request, limit=read.HITS_READ), warn)
+    barred = ruled_out(store, recalled)
+    reader = models.reader_or_warn(warn) if recalled.hits else None
+    return Attempt(recalled, barred, _answer(store, reader, recalled, request.reach, barred))
 
 
 def ruled_out(store: Store, recalled: Recalled) -> set[str]:
@@ -43,7 +59,7 @@ def ruled_out(store: Store, recalled: Recalled) -> set[str]:
     }
 
 
-def answer(
+def _answer(
     store: Store, reader: Reader | None, recalled: Recalled, reach: Reach, barred: set[str]
 ) -> Draft:
     query = recalled.query
@@ -61,8 +77,11 @@ def answer(
         return _by_words(recalled, hits)
     if any(_is_addition(recalled, hit) for hit in hits[:2]):
         return _by_words(recalled, hits)
-    found = read.read(store, reader, recalled, reach, said, barred)
-    weighed = weigh.weigh(query, found)
+    found = read.read(store, reader, recalled, reach, revised.with_subjects(recalled, said), barred)
+    weighed = [
+        one._replace(evidence=revised.as_written(recalled.resolver, one.evidence))
+        for one in weigh.weigh(query, found)
+    ]
     likeliest = sorted(weighed, key=lambda one: -one.answers)
     drafted = replace(
         compose.compose(recalled, weighed),
@@ -71,7 +90,9 @@ def answer(
     is_document = pieces.count_tokens(said[0].memory.text[:8_000]) > _DOCUMENT_TOKENS
     describes = is_document and len(query.rarity) >= _DESCRIBING_TERMS
     # What the user has corrected or turned down says more than the reader can see.
-    revises = said[0].memory.kind == "correction" or said[0].resolved.effects
+    revises = said[0].memory.kind == "correction" or any(
+        not revision.replacement for revision in said[0].resolved.effects
+    )
     was_judged = revises or any(
         candidate.signal("lesson") <= _REJECTED for candidate in recalled.considered
     )

@@ -6,7 +6,6 @@ So the best statement starts a second search, and is shown to the reader beside 
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -32,8 +31,6 @@ _MOST_CONSIDERED = 24
 _EARLIER = 0.4
 _RAREST_TERMS = 12
 _WHOLE_UP_TO_CHARS = 4_000
-# In "from X to Y" the value is Y, whichever the reader marked.
-_TO = re.compile(r" to ((?:(?![,;.!]\s|[.!]$)[^\n]){1,40})(?![^,;.!\n])")
 _T = TypeVar("_T")
 
 
@@ -63,18 +60,8 @@ class Evidence:
 
     @cached_property
     def value(self) -> Range:
-        """In the reading, as whole words. Empty if the reader marked the lead instead."""
-        shift, note = self.window.stop - len(self.text), self.note
-        start, stop = (end + shift for end in self.mark.value)
-        if stop <= self.window.start:
-            return Range(self.window.start, self.window.start)
-        start = max(start, self.window.start)
-        while start > self.window.start and _joined(note, start):
-            start -= 1
-        while stop < self.window.stop and _joined(note, stop):
-            stop += 1
-        moved = note.endswith("from ", 0, start) and _TO.match(note, stop, self.window.stop)
-        return Range(*moved.span(1)) if moved else Range(start, stop)
+        """In the reading."""
+        return windows.marked(self.note, self.window, self.text, self.mark.value)
 
     @property
     def sentence(self) -> str:
@@ -91,18 +78,26 @@ class Evidence:
 
     @cached_property
     def at(self) -> float:
-        """A value that a correction brought dates from the correction."""
-        changes = self.hit.resolved.changes
+        """A value that a revision brought dates from the revision."""
+        changes = () if self.backwards else self.hit.resolved.changes
         authors = set(self.hit.resolved.reading.part(self.value).memories) if changes else set()
         later = (change.at for change in changes if not authors.isdisjoint(change.words.memories))
         return max([self.hit.memory.at.timestamp(), *later])
 
+    def has_value_of(self, other: Evidence) -> bool:
+        ours, theirs = self.value_words, other.value_words
+        return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
+
+    @cached_property
+    def _terms(self) -> set[str]:
+        return {*terms.index_terms(self.text), *self.hit.candidate.matched}
+
+    def missing(self, query: Query) -> set[str]:
+        """The question's terms that neither it nor its passage has."""
+        return query.rarity.keys() - self._terms
+
     def follows(self, other: Evidence) -> bool:
         return self.at < other.at if self.backwards else self.at > other.at
-
-
-def _joined(text: str, index: int) -> bool:
-    return text[index - 1 : index + 1].isascii() and text[index - 1 : index + 1].isalnum()
 
 
 def read(

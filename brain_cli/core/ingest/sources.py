@@ -54,13 +54,14 @@ def _known(store: Store, path: Path, name: str | None, known: list[Source]) -> S
 
 
 def _has_moved_to(store: Store, source: Source, path: Path) -> bool:
-    """Its old place is gone, and most of its files are here."""
+    """Its old place is gone, and most of its files are here, one at least as it was."""
     if source.kind == "pipe" or (source.place and Path(source.place).exists()):
         return False
     files = store.sources.files(source.name)
     if source.kind == "file":
         return path.is_file() and file_digest(path) in files.values()
-    return path.is_dir() and sum((path / ref).is_file() for ref in files) * 2 > len(files)
+    here = [ref for ref in files if (path / ref).is_file()]
+    return len(here) * 2 > len(files) and any(file_digest(path / ref) == files[ref] for ref in here)
 
 
 def file_digest(path: Path) -> str:

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from brain_cli.core.revisions import chains
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.errors import UsageError
 from brain_cli.model import SAID_KINDS, Memory, Revision, Span, revision_id
+from brain_cli.store.agenda import is_own_note
 from brain_cli.store.store import Store
 
 _INDEXED = {"text", "title", "tags", "aliases", "speaker", "ref"}
+_DATED = {"at", "kind"}
 
 
 def update(store: Store, old: Memory, until: datetime, **values: Any) -> Memory:
@@ -32,20 +35,35 @@ def update(store: Store, old: Memory, until: datetime, **values: Any) -> Memory:
         store.edges.underive(store.edges.leaving([old.id], ["similar"]))
     if _INDEXED & values.keys():
         store.index(new)
-    elif "status" in values:
+        return new
+    if _DATED & values.keys() and is_own_note(new):
+        store.agenda.index(new)
+        store.pending.add(new.id, ["read"])
+    if "status" in values:
         store.pending.add(new.id, ["cluster"])
     return new
 
 
 def revise(
     store: Store, target: str, by: str | None, at: float, span: Span | None = None, **more: Any
-) -> Revision:
-    """`more` are the revision's other fields. A model never reopens what the user has settled."""
+) -> bool:
+    """`more` are the revision's other fields. False where a model would reopen what is settled."""
     revision = Revision(revision_id(target, by, at, span), target, by, at, span, **more)
-    if revision.decided_by == "user" or not any(r.by == by for r in store.revisions.of([target])):
-        store.revisions.put(revision)
-        store.pending.add(target, ["cluster"])
-    return revision
+    if revision.decided_by != "user" and any(
+        map(partial(_is_same, revision), store.revisions.of([target]))
+    ):
+        return False
+    store.revisions.put(revision)
+    store.pending.add(target, ["cluster"])
+    return True
+
+
+def _is_same(new: Revision, old: Revision) -> bool:
+    """One note may close several to-dos of another, or change several of its values."""
+    if new.by != old.by:
+        return False
+    are_both_read = new.decided_by == "local model" and (old.replacement or old.effect == "closes")
+    return not (are_both_read and new.span and old.span) or new.span.exact == old.span.exact
 
 
 def supersede(

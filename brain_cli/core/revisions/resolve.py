@@ -12,6 +12,8 @@ from brain_cli.core.revisions.reading import Change, Reading, read
 from brain_cli.language import corrections, spans, statements, terms, values
 from brain_cli.model import Memory, Range, Revision, Span
 
+# A note that says more than its subject and one value stands, when a later note changes the value.
+_TERMS_OF_A_SUBJECT = 3
 _NOBODY = ""
 """The successor of a memory that the user only marked as superseded."""
 
@@ -28,6 +30,8 @@ class Resolved:
     """The revisions in force that it made."""
     read_in: str | None = None
     """The memory whose statement a correction is read as."""
+    closings: Sequence[Revision] = ()
+    """The revisions that say one of its to-dos is done."""
 
     def passage(self, words: str) -> str:
         """How a slice of the stored text reads."""
@@ -50,8 +54,10 @@ class _Graph:
         self._of: dict[str, list[Revision]] = defaultdict(list)
         self._by: dict[str, list[Revision]] = defaultdict(list)
         needs: dict[str, list[str]] = {id_: [] for id_ in memories}
-        for revision in revisions:
+        for revision in filter(self._is_still_said, revisions):
             self._of[revision.target].append(revision)
+            if revision.effect == "closes":
+                continue
             if revision.by and memories[revision.target].status != "archived":
                 self._by[revision.by].append(revision)
             if revision.by and revision.replacement and revision.effect == "replaces":
@@ -59,6 +65,13 @@ class _Graph:
         self._changes: dict[str, list[Change]] = {}
         for id_ in TopologicalSorter(needs).static_order():
             self._changes[id_] = self._place_revisions(memories[id_])
+
+    def _is_still_said(self, revision: Revision) -> bool:
+        """A note that has been edited to say otherwise no longer revises anything."""
+        author = self._memories.get(revision.by or "")
+        if not (author and revision.replacement) or author.kind == "correction":
+            return True
+        return bool(spans.locate(revision.replacement, author.text))
 
     def resolved(self, id_: str) -> Resolved:
         memory, changes = self._memories[id_], self._changes[id_]
@@ -75,7 +88,8 @@ class _Graph:
             status = "archived" if memory.status == "archived" else "superseded"
             memory = replace(memory, status=status, superseded_by=successor or None)  # type: ignore[arg-type]
         additions = [r for r in reversed(self._of[id_]) if r.effect == "adds"]
-        return Resolved(memory, reading, changes, additions, self._by[id_], read_in)
+        closings = [r for r in self._of[id_] if r.effect == "closes"]
+        return Resolved(memory, reading, changes, additions, self._by[id_], read_in, closings)
 
     def _place_revisions(self, memory: Memory) -> list[Change]:
         """Where two overlap, one of the whole text wins, and then the later."""
@@ -131,7 +145,12 @@ class _Graph:
             if not asked.issuperset(terms.key_terms(place.of(memory.text)))
         ]
         all_gone = all(any(place.covers(part) for place in places) for part in parts)
-        return (latest.by or _NOBODY) if all_gone or (len(parts) == 1 and not left) else None
+        is_all_it_said = len(parts) == 1 and not left
+        if is_all_it_said and author and author.kind != "correction":
+            rest = set(terms.key_terms(memory.text)) - set(terms.key_terms(author.text))
+            rest -= {term for place in places for term in terms.key_terms(place.of(memory.text))}
+            is_all_it_said = len(rest) <= _TERMS_OF_A_SUBJECT and "," not in memory.text
+        return (latest.by or _NOBODY) if all_gone or is_all_it_said else None
 
     def _displaced_by(self, correction: str) -> str | None:
         """What has since overruled, or edited, the place that a correction was made for."""
@@ -156,7 +175,9 @@ class _Graph:
     def _reading(self, memory: Memory) -> tuple[Reading, str | None]:
         """A correction reads as the statement that its words were put into."""
         host = memory
-        while outer := next((r.target for r in self._by[host.id] if self._is_read(r)), None):
+        while host.kind == "correction" and (
+            outer := next((r.target for r in self._by[host.id] if self._is_read(r)), None)
+        ):
             host = self._memories[outer]
         reading = read(host, self._changes[host.id], self._said(host))
         if host is memory:

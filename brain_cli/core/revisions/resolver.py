@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from brain_cli.core.revisions.resolve import Resolved, resolve
-from brain_cli.language import terms
-from brain_cli.model import Edge, EdgeType, Memory, Revision
+from brain_cli.language import spans, terms
+from brain_cli.model import Edge, EdgeType, Memory, Revision, Span
 from brain_cli.store.store import Store
 
 
@@ -96,7 +96,8 @@ class Resolver:
             old, new = self.get(revision.target), self.get(revision.by)
             if not (old and new and new.memory.status == "current"):
                 continue
-            if old.memory.status == "current" or self.is_displaced(old, new.memory):
+            are_said = _still_holds(revision.span, old) and _still_holds(revision.replacement, new)
+            if are_said and (old.memory.status == "current" or self.is_displaced(old, new.memory)):
                 yield revision
 
     def is_displaced(self, correction: Resolved, by: Memory) -> bool:
@@ -157,3 +158,9 @@ class Resolver:
             id_: replace(m, at=m.first_at) if m.at.timestamp() > self._as_of else m
             for id_, m in memories.items()
         }
+
+
+def _still_holds(span: Span | None, resolved: Resolved) -> bool:
+    """The words have been neither edited away nor overruled."""
+    place = span and spans.locate(span, resolved.memory.text)
+    return not span or bool(place and not any(c.place.overlaps(place) for c in resolved.changes))

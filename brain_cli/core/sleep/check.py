@@ -1,4 +1,4 @@
-"""Replays the judged questions after learning, and rolls it back if recall got worse."""
+"""Replays the judged questions after learning, and rolls it back if they came out worse."""
 
 from __future__ import annotations
 
@@ -38,7 +38,8 @@ def plan(run: SleepRun) -> Iterator[Work]:
 def _check(run: SleepRun, unchecked: Mapping[str, Any]) -> int:
     store, before = run.store, unchecked["scores"]
     cases = [case for case in replay.cases(store, run.scopes) if case.episode in before]
-    after = [outcome.score for outcome in replay.replay(run, cases)]
+    outcomes = replay.replay(run, cases)
+    after = [outcome.score for outcome in outcomes]
     gains = [score - before[case.episode] for case, score in zip(cases, after, strict=True)]
     held_out = [gain for case, gain in zip(cases, gains, strict=True) if case.held_out]
     kept = not cases or (mean(gains) >= -_NOISE and not _clearly_negative(held_out))
@@ -52,7 +53,9 @@ def _check(run: SleepRun, unchecked: Mapping[str, Any]) -> int:
         store.set_state(_STATE_KEY, None)
     if cases:
         earlier = mean(before[case.episode] for case in cases)
-        run.check = Check(len(cases), round(earlier, 3), round(mean(after), 3), kept)
+        answers = [one.is_answered_right for one in outcomes if one.is_answered_right is not None]
+        scores = round(earlier, 3), round(mean(after), 3)
+        run.check = Check(len(cases), *scores, kept, len(answers), sum(answers))
     return 0 if kept else 1
 
 

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import partial
 
 from brain_cli.core.revisions import detect
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.core.sleep import wording
 from brain_cli.core.sleep.run import SleepRun
+from brain_cli.language import terms
 from brain_cli.llm import tasks
 from brain_cli.llm.protocol import LanguageModel
-from brain_cli.model import Edge, EdgeType, Memory, new_id
+from brain_cli.model import Edge, EdgeType, Filters, Memory, new_id
 
 _MEMBERS_READ = 40
 _MEMBERS_SHOWN = 8
@@ -23,11 +23,8 @@ _SUPPORTED_SHARE = 0.6
 class InsightWriter:
     def __init__(self, run: SleepRun) -> None:
         self._run = run
-        self._store = store = run.store
-        size = cache(store.keywords.size)
-        self._rarity = cache(
-            lambda term: math.log((size() + 2) / (store.keywords.frequency(term) + 1))
-        )
+        self._store = run.store
+        self._titles: dict[str, dict[str, str]] = {}
 
     def members_of(self, insight: str) -> list[str]:
         """The best connected first."""
@@ -42,9 +39,23 @@ class InsightWriter:
     def write_community(self, old: Memory | None, members: Sequence[str]) -> int:
         if not (central := self._standing_words(members[:_MEMBERS_READ])):
             return 0
-        if not (words := wording.describe(central, len(members), self._rarity)):
+        scope, keywords = central[0].scope, self._store.keywords
+        titles = self._titles_in(scope)
+        titles.pop(old.id if old else "", None)
+        words = wording.describe(
+            central, len(members), partial(keywords.count_with_phrase, scope), set(titles.values())
+        )
+        if not words:
             return self._run.for_each([old], self._store.remove).do() if old else 0
-        return self.write(old, central[0].scope, words, members, to_reword=True)
+        titles[old.id if old else words.title] = terms.phrase(words.title)
+        return self.write(old, scope, words, members, to_reword=True)
+
+    def _titles_in(self, scope: str) -> dict[str, str]:
+        """No two insights should have one title."""
+        if scope not in self._titles:
+            found = self._store.nodes.newest(Filters(kinds=("insight",), scopes=(scope,)))
+            self._titles[scope] = {m.id: terms.phrase(m.title or "") for m in found}
+        return self._titles[scope]
 
     def write(
         self,

@@ -9,15 +9,16 @@ from itertools import pairwise
 
 from brain_cli.core.recall.explain import label
 from brain_cli.core.revisions.resolver import Resolver
+from brain_cli.core.sleep import wording
 from brain_cli.core.sleep.insights import InsightWriter
 from brain_cli.core.sleep.run import SleepRun, Work
 from brain_cli.core.sleep.wording import Wording
-from brain_cli.language import terms
-from brain_cli.model import Edge, Episode, Filters
+from brain_cli.language import swaps, terms
+from brain_cli.model import Edge, Episode, Filters, local_time
 
 _TIMES_ASKED = 3
 _QUESTIONS_READ = 1_000
-_SAME_WORDS, _SAME_WORDS_AND_SOURCE = 0.75, 0.4
+_REWORDED = 0.4
 
 
 def plan(run: SleepRun, writer: InsightWriter, scope: str) -> Iterator[Work]:
@@ -39,19 +40,27 @@ def plan(run: SleepRun, writer: InsightWriter, scope: str) -> Iterator[Work]:
 
 
 def _groups(episodes: Sequence[Episode]) -> list[list[Episode]]:
-    """Questions in much the same words, or in some of them and with the same answer."""
+    """Questions in the same words, or in some of them and answered by the very same words."""
     groups: list[tuple[set[str], list[Episode]]] = []
     for episode in episodes:
-        asked = set(terms.key_terms(episode.question))
+        asked = _terms(episode.question)
         for theirs, group in groups:
-            same_source = episode.quotes and episode.quotes[0] == next(iter(group[0].quotes), None)
-            needed = _SAME_WORDS_AND_SOURCE if same_source else _SAME_WORDS
-            if asked and len(asked & theirs) >= needed * len(asked | theirs):
+            same_answer = episode.quotes and episode.quotes == group[0].quotes
+            is_reworded = same_answer and not swaps.one_thing_differs(
+                episode.question, group[0].question
+            )
+            if asked and len(asked & theirs) >= (_REWORDED if is_reworded else 1.0) * len(
+                asked | theirs
+            ):
                 group.append(episode)
                 break
         else:
             groups.append((asked, [episode]))
     return [group for _, group in groups if len(group) > 1]
+
+
+def _terms(question: str) -> set[str]:
+    return {*terms.key_terms(question), *swaps.QUESTION_WORDS.intersection(terms.words(question))}
 
 
 def _describe(run: SleepRun, group: Sequence[Episode]) -> Wording:
@@ -62,4 +71,6 @@ def _describe(run: SleepRun, group: Sequence[Episode]) -> Wording:
     notes = [resolver.latest(n).memory for n in found if n and n.memory.origin != "derived"]
     where = f"Answered from “{label(notes[0], 120)}”." if notes else "No note answers it yet."
     title = f"Often asked: {' '.join(group[0].question.split())[:70]}"
-    return Wording(title, f"Asked {len(group)} times. {where}", [note.id for note in notes])
+    # The count is of those days: it is written at night, and older questions are pruned.
+    days = wording.period([local_time(episode.at) for episode in group], exact=True)
+    return Wording(title, f"Asked {len(group)} times {days}. {where}", [note.id for note in notes])

@@ -46,6 +46,7 @@ class SleepRun:
     insights: list[Memory] = field(default_factory=list)
     check: Check = field(default_factory=Check)
     model_is_down: bool = False
+    has_read: bool = False
 
     @property
     def now(self) -> float:

@@ -13,8 +13,10 @@ from brain_cli.core.sleep import (
     integrate,
     pending,
     prune,
+    read,
     reinforce,
     sync,
+    unanswered,
     understand,
 )
 from brain_cli.core.sleep.run import Phase, SleepRun
@@ -27,8 +29,10 @@ from brain_cli.store.store import Store
 PHASES: dict[str, Phase] = {
     "sync": sync.plan,
     "pending": pending.plan,
+    "read": read.plan,
     "understand": understand.plan,
     "integrate": integrate.plan,
+    "answer": unanswered.plan,
     "reinforce": reinforce.plan,
     "decay": decay.plan,
     "abstract": abstract.plan,

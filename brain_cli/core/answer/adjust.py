@@ -1,0 +1,103 @@
+"""Adjusts the fitted chances where the question's words, or the user's verdicts, leave no doubt."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from brain_cli.core.answer import quoting
+from brain_cli.core.answer.confidence import TRUSTED_LESSON
+from brain_cli.core.answer.read import Evidence
+from brain_cli.core.recall.query import Query
+from brain_cli.language import cues, names, swaps, terms
+
+_PLAUSIBLE, _VOUCHED_FOR = 0.1, 0.95
+_LESSON_ODDS = 10
+_WORDS_OF_A_SIBLING = 2
+_OUTSIDE_THE_PERIOD = _ANOTHER_NAME = 0.2
+
+
+def by_period(found: Sequence[Evidence], chances: Sequence[float]) -> list[float]:
+    pairs = [(e.hit.candidate.signal("date"), p) for e, p in zip(found, chances, strict=True)]
+    one_fits = any(fits and p > 0.5 for fits, p in pairs)
+    return [p if fits or not one_fits else p * _OUTSIDE_THE_PERIOD for fits, p in pairs]
+
+
+def by_plain_words(
+    query: Query, found: Sequence[Evidence], chances: Sequence[float]
+) -> list[float]:
+    """Where the words leave no doubt they count, since a reader this small misses such things."""
+    pairs = list(zip(found, chances, strict=True))
+    promising = (e for e, p in pairs if p > _PLAUSIBLE or (e.alone and e.alone.leads_on > 0))
+    if all(query.names & evidence.missing(query) for evidence in promising):
+        return [p * _ANOTHER_NAME for p in chances]
+    has_match = any(p > _PLAUSIBLE and not evidence.missing(query) for evidence, p in pairs)
+    restated = {e.hit.outdated_by: p for e, p in reversed(pairs) if p > 0.5}
+    exact = {e.hit.id: own[0].of(e.note) for e in found if (own := quoting.labelled(query, e))}
+    adjusted = []
+    for evidence, p in pairs:
+        # A correction must not answer for the fact beside the one that it corrected.
+        is_beside = exact.get(evidence.hit.resolved.read_in or "", "") not in evidence.note
+        if (
+            is_beside
+            or _is_for_another_question(query, evidence)
+            or (has_match and _is_sibling(query, evidence))
+        ):
+            adjusted.append(0.0)
+        elif cues.is_passing(evidence.sentence):
+            adjusted.append(p)
+        else:
+            adjusted.append(max(p, restated.get(evidence.hit.id, 0.0)))
+    return adjusted
+
+
+def _is_for_another_question(query: Query, evidence: Evidence) -> bool:
+    """A correction that is only a value takes its subject from the question it was given for."""
+    hit, taught = evidence.hit, evidence.hit.candidate.taught
+    if hit.memory.kind != "correction" or not hit.memory.question:
+        return False
+    if query.names and query.names <= evidence.missing(query):
+        return True
+    is_bare = evidence.value_words >= set(terms.words(evidence.note))
+    return is_bare and not hit.resolved.effects and not (taught and taught.is_reworded)
+
+
+def _is_sibling(query: Query, evidence: Evidence) -> bool:
+    """It has the question's words but for one, and another thing's name in that one's place."""
+    if len(missing := evidence.missing(query)) != 1:
+        return False
+    other_name = query.names & missing and names.name_terms(evidence.text) - evidence.value_words
+    sides = set(swaps.swapped(query.text, missing, evidence.text))
+    rest = evidence.sentence.replace(evidence.words, " ").strip(" .") or evidence.sentence
+    # In a longer sentence, any word may follow the question's by chance.
+    is_short = len(set(terms.key_terms(rest)) - query.rarity.keys()) <= _WORDS_OF_A_SIBLING
+    asked, said = (text.replace(" the ", " ") for text in (query.text, evidence.text))
+    swapped = "before" in sides or (is_short and "after" in swaps.swapped(asked, missing, said))
+    return swapped or bool(other_name and not cues.announces_change(evidence.text))
+
+
+def by_lessons(query: Query, found: Sequence[Evidence], chances: Sequence[float]) -> list[float]:
+    """The user's verdict holds for the same question, and for a rewording that it may answer."""
+    lessons = [
+        0.0 if lesson and not _is_same(e) and _is_sibling(query, e) else lesson
+        for e in found
+        for lesson in [e.hit.candidate.signal("lesson")]
+    ]
+    vouched = [
+        (taught.judged_at, p, number)
+        for number, (e, p) in enumerate(zip(found, chances, strict=True))
+        if (taught := e.hit.candidate.taught) and taught.is_reworded
+        if lessons[number] >= TRUSTED_LESSON and (taught.is_same or p >= _PLAUSIBLE)
+    ]
+    if not vouched:
+        factors = (1 + _LESSON_ODDS * max(lesson, 0) for lesson in lessons)
+        return [p * f / (1 - p + p * f) for p, f in zip(chances, factors, strict=True)]
+    judged_at, _, best = max(vouched)
+    # The user judged it with every note until then in the store.
+    doubted = [p / 10 if e.at <= judged_at else p for e, p in zip(found, chances, strict=True)]
+    doubted[best] = max(chances[best], _VOUCHED_FOR)
+    return doubted
+
+
+def _is_same(evidence: Evidence) -> bool:
+    taught = evidence.hit.candidate.taught
+    return bool(taught and taught.is_same)

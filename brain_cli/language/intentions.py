@@ -1,0 +1,85 @@
+"""Finds a note's to-dos by their form: a box, a label, or an opening such as "need to"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from brain_cli.language import pieces, statements
+from brain_cli.model import Range
+
+_LEAD_CHARS = 60
+_MOST_CHARS = 240
+_BOX = re.compile(
+    r"^[ \t>]*(?:(?:[-*+•]|\d+[.)])[ \t]+)?"
+    r"(?:(?P<open>\[ ?\]|☐|TODO(?= +[^-: ]))|\[[xX]\]|[☑☒✓✔]|DONE(?= ))"
+    r"[ \t]*(?![(\[:])(?P<task>\S.*?)[ \t\r]*$",
+    re.MULTILINE,
+)
+_LABEL = r"(?:to[- ]?dos?(?: list)?|action items? \(me\)|reminder)"
+_LABELLED = re.compile(
+    rf"(?:(?:^|(?<=[,;.!(] )|(?<=\())\**{_LABEL}\** ?(?::| -)\**|^#?todo)[ \t]+(?=[^\s-])",
+    re.IGNORECASE,
+)
+_LIST_OF_TODOS = re.compile(rf"[#* ]*(?:my )?{_LABEL}\b.{{0,30}}", re.IGNORECASE)
+_ANNOUNCED = re.compile(
+    r"(?:^|(?<=[,;:.(] )|(?<=and )|(?<=but )|(?<=so ))(?:(?:i|we)(?: have|['’]ve)?\s+)?"
+    r"(?:(?:really|still|also|urgently)\s+)?"
+    r"(?:need to|have to|got to|gotta|must(?! (?:be|have|not)\b)|remember to"
+    r"|don['’]?t forget to)\s+\w",
+    re.IGNORECASE,
+)
+_ANY = re.compile(r"\[[ xX]?\]|[☐☑☒✓✔]|DONE|(?i:to[- ]?do|remind|action item| to |gotta|must )")
+
+
+class Task(NamedTuple):
+    place: Range
+    form: Literal["open", "checked", "announced"]
+    """Words that are only announced may be advice, or part of a story."""
+
+
+class Sentence(NamedTuple):
+    place: Range
+    """Without its bullet or box."""
+    lead: str
+
+    def shown(self, text: str) -> str:
+        """As the reader sees it."""
+        return f"{self.lead}: " * bool(self.lead) + self.place.of(text)[:_MOST_CHARS]
+
+
+def sentences(text: str) -> list[Sentence]:
+    """Those of the prose, or of the code if there is nothing else."""
+    parts = statements.split(text)
+    found: dict[Range, Sentence] = {}
+    for part in [part for part in parts if part.shape != "code"] or parts:
+        lead = "".join(place.of(text).strip("#*: ")[:_LEAD_CHARS] for place in part.lead[-1:])
+        found.setdefault(part.sentence, Sentence(Range(part.place.start, part.sentence.stop), lead))
+    return list(found.values())
+
+
+def is_announced(sentence: str) -> bool:
+    return bool(_ANNOUNCED.search(sentence))
+
+
+def tasks(text: str) -> Iterator[Task]:
+    if not _ANY.search(text):
+        return
+    prose = [block.place for block in pieces.blocks(text) if block.shape != "code"]
+    boxes = [box for block in prose for box in _BOX.finditer(text, *block)]
+    yield from (
+        Task(Range(*box.span("task")), "open" if box["open"] else "checked") for box in boxes
+    )
+    boxed = {box.start() for box in boxes}
+    for place, lead in sentences(text) if prose else ():
+        words, line = place.of(text), text.rfind("\n", 0, place.start) + 1
+        if line in boxed:
+            continue
+        if label := _LABELLED.search(words):
+            yield Task(Range(place.start + label.end(), place.stop), "open")
+        elif _LIST_OF_TODOS.fullmatch(lead) and not words.startswith("~~"):
+            if not text[line : place.start].strip("-*+•0123456789.) \t"):
+                yield Task(place, "open")
+        elif opening := _ANNOUNCED.search(words):
+            yield Task(Range(place.start + opening.start(), place.stop), "announced")
