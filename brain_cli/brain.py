@@ -16,6 +16,7 @@ from brain_cli.core.ingest.indexing import Indexer
 from brain_cli.core.ingest.intake import Intake
 from brain_cli.core.learning import episodes, feedback, profile
 from brain_cli.core.recall import search
+from brain_cli.core.recall.exact import search as exact_search
 from brain_cli.core.recall.pipeline import Request
 from brain_cli.core.recall.query import checked_question
 from brain_cli.errors import StoreError, UsageError
@@ -146,16 +147,30 @@ class Brain:
         self,
         query: str,
         *,
-        limit: int = 10,
+        limit: int | None = None,
         filters: Filters | None = None,
         as_of: datetime | None = None,
         history: bool = False,
+        exact: bool = False,
     ) -> list[Hit]:
-        """The best memories first. Calls no language model, and records nothing."""
-        if not 1 <= limit <= MOST_HITS:
+        """The best ten first; or with `exact`, all that have those characters, newest first.
+
+        It calls no language model, and records nothing.
+        """
+        if limit is not None and not 1 <= limit <= MOST_HITS:
             raise UsageError(f"The number of hits must be from 1 to {MOST_HITS:,}.")
-        request = replace(self._request(query, filters, as_of), limit=limit, history=history)
-        return search.search(self._store, self._models, request, self._warn)
+        request = replace(self._request(query, filters, as_of), history=history)
+        if exact:
+            return exact_search(
+                self._store, replace(request, text=query.replace("\0", ""), limit=limit or -1)
+            )
+        return search.search(
+            self._store, self._models, replace(request, limit=limit or 10), self._warn
+        )
+
+    def journal(self, *, filters: Filters | None = None) -> list[Memory]:
+        """Notes in full, oldest first: the last seven days', unless the filters give dates."""
+        return self.views.journal(_local(filters))
 
     def ask(
         self,
@@ -240,8 +255,16 @@ class Brain:
         return profile.traits(self._store, scopes, self._around.clock())
 
     def show(self, memory: str) -> Details:
-        """A memory, with its links and its history."""
-        return self.views.details(self._find(memory))
+        """A memory by its id or its name, with its links and its history."""
+        return self.views.details(self._named(memory))
+
+    def lines(self, memory: str, first: int = 1, last: int | None = None) -> list[str]:
+        """Part of a note as it reads now. Lines count from 1, as a hit's `line` does."""
+        from brain_cli.core.recall import places
+
+        if first < 1 or (last is not None and last < first):
+            raise UsageError("Lines count from 1, and the last cannot come before the first.")
+        return places.lines(self._store, self._named(memory), first, last)
 
     def edit(
         self,
@@ -266,11 +289,22 @@ class Brain:
         }
         fields: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
         fields |= {} if title is None else {"title": title or None}
-        operation, id_ = self._operation("edit"), self._find(memory).id
+        operation, id_ = self._operation("edit"), self._named(memory).id
         changed = edit(
             self._store, operation, id_, fields, status, replaces and self._find(replaces).id
         )
         self._indexer.index_or_warn([id_])
+        return Changed(operation.id, changed)
+
+    def retag(
+        self, filters: Filters, *, add: Sequence[str] = (), remove: Sequence[str] = ()
+    ) -> Changed:
+        """Add and remove tags on every note that the filters allow, as one operation."""
+        from brain_cli.core.revisions.edit import retag
+
+        operation = self._operation("edit")
+        changed = retag(self._store, operation, _local(filters), _listed(add), _listed(remove))
+        self._indexer.index_or_warn(changed)
         return Changed(operation.id, changed)
 
     def todos(self, *, filters: Filters | None = None) -> list[Todo]:
@@ -299,7 +333,7 @@ class Brain:
         confirm: Callable[[Erasure], bool] = lambda _: True,
     ) -> Erasure:
         """Erase memories for good. `confirm` is shown what would go, and may decline."""
-        from brain_cli.core.admin import forget
+        from brain_cli.core.admin import forget, mirror
 
         plan = forget.choose(self._store, memories, _local(filters))
         if not confirm(plan):
@@ -308,6 +342,7 @@ class Brain:
         erased = forget.erase(self._store, plan)
         # Checking the file's bytes closed it.
         self._open(self._settings, replace(self._around, passphrase=lambda: passphrase), False)
+        mirror.forget(self._store, erased.ids, self._warn)
         return erased
 
     def sleep(
@@ -358,6 +393,11 @@ class Brain:
 
     def _find(self, prefix: str) -> Memory:
         return self._store.nodes.find(prefix, self._around.confined_to)
+
+    def _named(self, name: str) -> Memory:
+        from brain_cli.core.admin import naming
+
+        return naming.find(self._store, name, self._around.confined_to)
 
     def _episode(self, operation: Operation, prefix: str | None) -> Episode:
         if prefix:

@@ -44,6 +44,8 @@ class Settings:
         "cross-encoder/ms-marco-MiniLM-L6-v2", "A cross-encoder, by hub name or folder, or none"
     )
     archive_after_days: int = _setting(0, "Archive notes unused for this long; 0 is never")
+    mirror: str = _setting("", "A folder that each sleep keeps as a Markdown copy of the notes")
+    mirror_plaintext: bool = _setting(False, "Keep the mirror even if the store is encrypted")
     passphrase_command: str = _setting("", "A command that prints the store's passphrase")
     keyring: bool = _setting(False, "Keep the store's passphrase in the system keyring")
     daemon: bool = _setting(True, "Keep a warm process in the background")
@@ -124,6 +126,8 @@ def parse(name: str, raw: object, where: str, env: Mapping[str, str], base: Path
         if not text.isdecimal() or not least <= float(text) < math.pow(10, 9):
             raise UsageError(f"{where} must be a whole number from {least} up, not {text!r}.")
         return int(text)
+    if name == "mirror" and text:
+        return str(_path(text, env, base))
     if name.endswith("_model") and text and (folder := _path(text, env, base)).is_dir():
         return str(folder)
     return text or setting.default

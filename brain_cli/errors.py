@@ -13,6 +13,14 @@ class UsageError(BrainError):
     exit_status = 2
 
 
+class AmbiguousNameError(UsageError):
+    """Several notes have the name."""
+
+    def __init__(self, message: str, ids: list[str]) -> None:
+        super().__init__(message)
+        self.ids = ids
+
+
 class NotFoundError(BrainError):
     """No memory, answer or operation matches."""
 

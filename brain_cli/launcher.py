@@ -35,9 +35,18 @@ def _run_here() -> int:
         from brain_cli.cli.main import run
         from brain_cli.cli.session import Session
 
-        return run(sys.argv[1:], Session.of_this_process())
+        status = run(sys.argv[1:], session := Session.of_this_process())
+        return _paged(session.to_page, status)
     except KeyboardInterrupt:
         return _INTERRUPTED
+
+
+def _paged(text: bytes, status: int) -> int:
+    if text:
+        from brain_cli.system import pager
+
+        pager.show(text)
+    return status
 
 
 def _run_warm() -> int | None:
@@ -73,9 +82,9 @@ def _send_request(connection: _socket.socket, env: dict[str, str]) -> None:
 
 def _await_status(connection: _socket.socket) -> int | None:
     heard, interrupted = b"", False
-    while not heard[:-1].endswith(rendezvous.DONE):
+    while not heard[:-1].endswith((rendezvous.DONE, rendezvous.PAGE)):
         try:
-            if not (more := connection.recv(8)):
+            if not (more := connection.recv(1)):
                 break
             heard += more
         except KeyboardInterrupt:
@@ -86,7 +95,9 @@ def _await_status(connection: _socket.socket) -> int | None:
         except OSError:
             break
     else:
-        return heard[-1]
+        is_paged = heard[:-1].endswith(rendezvous.PAGE)
+        text = b"".join(iter(lambda: connection.recv(65_536), b"")) if is_paged else b""
+        return _paged(text, heard[-1])
     if interrupted:
         return _INTERRUPTED
     if rendezvous.COMMITTED not in heard:

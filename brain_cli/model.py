@@ -33,6 +33,8 @@ PROFILE_KINDS: tuple[Kind, ...] = ("preference", "profile")
 DEFAULT_SCOPE = "default"
 SHORTEST_PREFIX = 4
 """Of an id, as typed."""
+MIRROR_MARK = ".brain-mirror"
+"""How the name of the file starts that lists a mirror's copies."""
 DAY = 86_400.0
 _T = TypeVar("_T")
 
@@ -109,8 +111,6 @@ class Memory:
     """Grows with repetition."""
     owner: str | None = None
     """The note that a fact counts for."""
-    first_line: int = 1
-    """The line of its file on which the text starts."""
     current_text: str | None = None
     """How it reads with its revisions, if that differs from `text`."""
 
@@ -374,3 +374,5 @@ class Snapshot:
     communities: Mapping[str, int] = field(default_factory=dict)
     """The community of each memory that is in one."""
     community_titles: Mapping[int, str] = field(default_factory=dict)
+    past: Mapping[str, Sequence[tuple[float, Memory]]] = field(default_factory=dict)
+    """How a memory stood until each time that it changed, oldest first."""

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from brain_cli.model import Edge, Effect, Episode, Memory, Operation, Skipped, Version
@@ -57,10 +58,16 @@ class Hit:
     outdated_by: str | None = None
     snippet: Callable[[], str] = str
     """The sentence or two of the passage that bear most on the query."""
+    path: Path | None = None
+    line: int = 1
+    """Where `text` starts, in the file or else in the note."""
+    terms: frozenset[str] = frozenset()
+    """What was looked for."""
 
     def document(self, *, why: bool = False) -> Document:
         document = memory_document(self.memory) | {"text": self.text, "score": round(self.score, 4)}
         del document["current_text"]
+        document["line"] = self.line
         if why:
             document["why"] = {n: getattr(self.why, n) for n in ("signals", "path", "reasons")}
         return document

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import importlib
+import operator
 from functools import cache
+from itertools import compress, pairwise
 from typing import Annotated, Any
 
 import typer
@@ -11,6 +13,7 @@ from typer.core import TyperArgument, TyperCommand, TyperGroup
 
 from brain_cli import __version__
 from brain_cli.cli.options import option, with_shared_options
+from brain_cli.errors import UsageError
 
 GROUPS = {
     "Main commands": ("add", "ask", "correct", "sleep", "show", "export"),
@@ -29,9 +32,32 @@ brain sleep
 """
 
 
+def _refuse_words(args: list[str], commands: list[str]) -> None:
+    """Typer suggests a command for a slip. This is for text, and for the lists of `show`."""
+    import shlex
+    from difflib import get_close_matches
+
+    from brain_cli.cli.commands.show import LISTS
+
+    if args[0] in LISTS or args[0] in ("todo", "tag", "list", "ls"):
+        meant = next(iter(get_close_matches(args[0], LISTS, 1)), "recent")
+        raise UsageError(f"There is no command {args[0]}. Did you mean `brain show {meant}`?")
+    if " " in args[0] or not get_close_matches(args[0], commands, 1, 0.7):
+        words = shlex.quote(" ".join(args)[:60])
+        raise UsageError(
+            f"That is not a command; `brain -h` lists them.\n"
+            f"  To remember it:  brain add {words}\n  To ask it:       brain ask {words}"
+        )
+
+
 class _Commands(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(self.commands)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args and args[0] not in self.commands and not ctx.resilient_parsing:
+            _refuse_words(args, list(self.commands))
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for title, names in GROUPS.items():
@@ -53,6 +79,14 @@ class _Command(TyperCommand):
 
     def _arguments(self) -> list[TyperArgument]:
         return [param for param in self.params if isinstance(param, TyperArgument)]
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """A list item such as "- [ ] ring Al" is text, since no option has a space in its name."""
+        valued = {name for p in self.params if not getattr(p, "is_flag", True) for name in p.opts}
+        is_item = [arg.startswith("- ") and before not in valued for before, arg in pairwise(["", *args])]
+        if any(is_item) and "--" not in args:
+            args = [*compress(args, map(operator.not_, is_item)), "--", *compress(args, is_item)]
+        return super().parse_args(ctx, args)
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return ["[OPTIONS]", *(str(argument.metavar) for argument in self._arguments())]

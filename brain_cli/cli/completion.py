@@ -1,4 +1,4 @@
-"""Completes ids and tags from the store. It never loads a model and never prompts."""
+"""Completes ids and names from the store. It never loads a model and never prompts."""
 
 from __future__ import annotations
 
@@ -62,6 +62,28 @@ def todos(context: typer.Context) -> list[tuple[str, str]]:
     return [(todo.id[:6], _plain(todo.text)) for todo in found]
 
 
+def notes(context: typer.Context, incomplete: str) -> list[tuple[str, str]]:
+    titles = (
+        _from_store(context, lambda brain: brain.views.titles(incomplete, _MOST_IDS))
+        if incomplete
+        else []
+    )
+    return ids(context, incomplete) + [
+        (title, "a title") for title in titles if not _UNSAFE.search(title)
+    ]
+
+
 def tags(context: typer.Context) -> list[str]:
-    found = _from_store(context, lambda brain: brain.views.tags())
-    return [tag for tag in found if not _UNSAFE.search(tag) and " " not in tag]
+    return _words(_from_store(context, lambda brain: sorted(brain.views.tags(Filters()))))
+
+
+def scopes(context: typer.Context) -> list[str]:
+    return _words(_from_store(context, lambda brain: brain.views.scopes_in_use()))
+
+
+def sources(context: typer.Context) -> list[str]:
+    return _words(_from_store(context, lambda brain: [s.name for s, _ in brain.views.sources(())]))
+
+
+def _words(names: list[str]) -> list[str]:
+    return [name for name in names if not _UNSAFE.search(name) and " " not in name]

@@ -25,6 +25,7 @@ class Invocation:
         self.status = 0
         self.caller = Caller("user", session.terminal)
         self.keeps_warm = False
+        self.is_conversing = False
         self._brain: Brain | None = None
 
     @cached_property
@@ -37,6 +38,10 @@ class Invocation:
     @property
     def settings(self) -> config.Settings:
         return self.configuration.settings
+
+    @property
+    def is_interactive(self) -> bool:
+        return self.session.stdin.isatty() and self.out.is_terminal and self.out.shows_results
 
     def surroundings(self) -> Surroundings:
         from brain_cli.wiring import Surroundings
@@ -94,11 +99,14 @@ class Invocation:
     def _passphrase(self) -> str | None:
         return self.stored_passphrase() or self.ask_secret("Passphrase: ")
 
-    def confirm(self, question: str) -> bool:
-        self.out.raw(f"{question} [y/N] ", self.session.stderr)
+    def read_line(self, prompt: str) -> str:
+        self.out.raw(prompt, self.session.stderr)
         if not (reply := self.stdin().readline()):
             self.out.tell()
-        return reply.strip().lower() in (b"y", b"yes")
+        return reply.decode(errors="replace").strip()
+
+    def confirm(self, question: str) -> bool:
+        return self.read_line(f"{question} [y/N] ").lower() in ("y", "yes")
 
     def read_key(self) -> str:
         """Without waiting for Enter. Empty at the end of input."""

@@ -20,7 +20,10 @@ _INTERRUPTED = 130
 def run(arguments: Sequence[str], session: Session) -> int:
     cli = Invocation(session)
     try:
-        _dispatch(arguments, cli)
+        try:
+            _dispatch(arguments, cli)
+        finally:
+            cli.out.end_page()
     except (ClosedPipeError, BrokenPipeError):
         pass
     except KeyboardInterrupt:

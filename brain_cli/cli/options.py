@@ -28,8 +28,8 @@ def id_option(name: str, help: str) -> Any:
     return option(name, help=help, metavar="ID", autocompletion=completion.ids)
 
 
-def tag_option(help: str) -> Any:
-    return option("--tag", help=help, metavar="TAG", autocompletion=completion.tags)
+def tag_option(help: str, name: str = "--tag") -> Any:
+    return option(name, help=help, metavar="TAG", autocompletion=completion.tags)
 
 
 def choice_option(name: str, choices: Iterable[str], help: str) -> Any:
@@ -55,8 +55,23 @@ Why = Annotated[bool, option("--why", help="Show each hit's signals and its path
 AsOf = Annotated[str | None, option("--as-of", help="As things stood on that day.", metavar="DATE")]
 Episode = Annotated[str | None, id_option("--episode", "This answer, instead of your last.")]
 Scopes = Annotated[
-    list[str] | None, option("--scope", help="This scope. Repeat for several.", metavar="NAME")
+    list[str] | None,
+    option(
+        "--scope",
+        help="This scope. Repeat for several.",
+        metavar="NAME",
+        autocompletion=completion.scopes,
+    ),
 ]
+Sources = Annotated[
+    list[str] | None,
+    option("--source", help="Only from here.", metavar="NAME", autocompletion=completion.sources),
+]
+Since = Annotated[
+    str | None,
+    option("--since", help="From this day on: 2026-03-01, 7d, friday, last month.", metavar="DATE"),
+]
+Until = Annotated[str | None, option("--until", help="Up to this day.", metavar="DATE")]
 
 _SHARED = {
     "db": (Annotated[str | None, option("--db", help="The store.", metavar="FILE")], None),
@@ -67,11 +82,9 @@ _SHARED = {
 _FILTERS = {
     "tag": Annotated[list[str] | None, tag_option("Only with this tag. Repeat to need several.")],
     "kind": Annotated[list[str] | None, choice_option("--kind", get_args(Kind), "Only this kind")],
-    "source": Annotated[
-        list[str] | None, option("--source", help="Only from here.", metavar="NAME")
-    ],
-    "since": Annotated[str | None, option("--since", help="From this day on.", metavar="DATE")],
-    "until": Annotated[str | None, option("--until", help="Up to this day.", metavar="DATE")],
+    "source": Sources,
+    "since": Since,
+    "until": Until,
     "scope": Scopes,
 }
 
@@ -92,7 +105,7 @@ def tags_of(given: Iterable[str] | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, tags)))
 
 
-def _filters(given: dict[str, Any]) -> Filters:
+def filters_of(given: dict[str, Any]) -> Filters:
     return Filters(
         tags=tags_of(given["tag"]),
         kinds=tuple(given["kind"] or ()),
@@ -115,7 +128,7 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
         cli.db, cli.debug = given.pop("db"), given.pop("debug")
         cli.out.as_json, cli.out.quiet = given.pop("as_json"), given.pop("quiet")
         if filters:
-            given["filters"] = _filters({name: given.pop(name) for name in filters})
+            given["filters"] = filters_of({name: given.pop(name) for name in filters})
         command(cli, **given)
 
     keyword = inspect.Parameter.KEYWORD_ONLY

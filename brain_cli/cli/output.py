@@ -36,6 +36,7 @@ class Output:
         self._bar: Progress | None = None
         self._doing = ""
         self._mid_line = False
+        self._page: list[str] | None = None
 
     @property
     def width(self) -> int:
@@ -95,6 +96,9 @@ class Output:
         self.stop_progress()
         self._session.before_effect()
         stream = stream or self._session.stdout
+        if self._page is not None and stream.isatty():
+            self._page.append(text)
+            return
         try:
             stream.write(text)
             if flush:
@@ -102,6 +106,24 @@ class Output:
         except BrokenPipeError:
             if stream is self._session.stdout:
                 raise ClosedPipeError from None
+
+    def start_page(self) -> None:
+        """Hold what follows, to send it through the pager if it does not fit the screen."""
+        wanted = self._session.env.get("PAGER", "less").strip() not in ("", "cat")
+        if (
+            wanted
+            and self.is_terminal
+            and self.shows_results
+            and self._session.env.get("TERM") != "dumb"
+        ):
+            self._page = []
+
+    def end_page(self) -> None:
+        text, self._page = "".join(self._page or ()), None
+        if text and 0 < self._size_of(self._session.stdout).lines <= text.count("\n"):
+            self._session.to_page = text.encode(errors="replace")
+        elif text:
+            self.raw(text)
 
     def progress(self, doing: str, done: int, total: int | None) -> None:
         soon = time.monotonic() - self._started < _SECONDS_BEFORE_PROGRESS
@@ -139,11 +161,14 @@ class Output:
         bar.start()
         return bar
 
-    def _width_of(self, stream: TextIO) -> int:
+    def _size_of(self, stream: TextIO) -> os.terminal_size:
         try:
-            return min(os.get_terminal_size(stream.fileno()).columns or _PLAIN_WIDTH, _WIDEST)
+            return os.get_terminal_size(stream.fileno())
         except (OSError, ValueError):
-            return _PLAIN_WIDTH
+            return os.terminal_size((0, 0))
+
+    def _width_of(self, stream: TextIO) -> int:
+        return min(self._size_of(stream).columns or _PLAIN_WIDTH, _WIDEST)
 
     def _console(self, stream: TextIO) -> Console:
         from rich.console import Console

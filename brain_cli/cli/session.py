@@ -30,6 +30,8 @@ class Session:
     is_warm: bool = False
     before_effect: Callable[[], None] = lambda: None
     """Called before anything that running the command again would do twice."""
+    to_page: bytes = b""
+    """Output that is too long for the screen, for the launcher to show."""
     afterwards: list[Callable[[], None]] = field(default_factory=list)
     """Work for the warm process, once the caller has its answer."""
 

@@ -26,9 +26,12 @@ def write_vault(snapshot: Snapshot, folder: Path) -> int:
         for memory in memories:
             file = vault / f"{paths[memory.id]}.md"
             file.parent.mkdir(parents=True, exist_ok=True)
-            text = _front_matter(memory, links.get(memory.id, {})) + memory.reading
-            file.write_bytes(text.encode(errors="replace"))
+            file.write_bytes(page(memory, links.get(memory.id, {})))
     return len(memories)
+
+
+def page(memory: Memory, links: Mapping[str, Sequence[str]]) -> bytes:
+    return (_front_matter(memory, links) + memory.reading).encode(errors="replace")
 
 
 def _is_for_reading(memory: Memory) -> bool:

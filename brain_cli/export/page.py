@@ -21,6 +21,7 @@ _SCRIPTS = (
     "vendor/force-graph.min.js",
     "data.js",
     "view.js",
+    "search.js",
     "theme.js",
     "dom.js",
     "scene.js",
@@ -31,6 +32,7 @@ _SCRIPTS = (
     "details.js",
     "sidebar.js",
     "timeline.js",
+    "history.js",
     "main.js",
 )
 # The two style sheets that force-graph adds as it loads, and the empty one that each starts as.

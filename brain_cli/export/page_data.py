@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from brain_cli.export.layout import lay_out
 from brain_cli.export.names import label
@@ -23,7 +23,7 @@ def page_data(snapshot: Snapshot) -> dict[str, object]:
             for island in islands
         ],
         "memories": [
-            _memory(memory, index) | places[number]
+            _memory(memory, index, snapshot.past.get(memory.id, ())) | places[number]
             for number, memory in enumerate(snapshot.memories)
         ],
         "edges": [
@@ -37,7 +37,9 @@ def _point(place: complex) -> dict[str, float]:
     return {"x": round(place.real, 1), "y": round(place.imag, 1)}
 
 
-def _memory(memory: Memory, index: Mapping[str, int]) -> dict[str, object]:
+def _memory(
+    memory: Memory, index: Mapping[str, int], past: Sequence[tuple[float, Memory]]
+) -> dict[str, object]:
     fields = {
         "id": memory.id,
         "kind": memory.kind,
@@ -53,6 +55,16 @@ def _memory(memory: Memory, index: Mapping[str, int]) -> dict[str, object]:
         "status": memory.status,
         "successor": index.get(memory.superseded_by or ""),
         "at": round(memory.at.timestamp() * 1000),
+        "past": [
+            {
+                "until": round(until * 1000),
+                "label": label(then),
+                "text": then.reading,
+                "status": then.status,
+            }
+            for until, then in past
+        ]
+        or None,
         "firstAt": round(memory.first_at.timestamp() * 1000),
     }
     return {name: value for name, value in fields.items() if value is not None}

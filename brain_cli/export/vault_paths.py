@@ -36,7 +36,7 @@ def _precedence(memory: Memory) -> tuple[bool, bool, bool, bool, float, str]:
     path = document_path(memory)
     return (
         path is None,
-        path is not None and _safe_name(path.stem) != path.stem,
+        path is not None and safe_name(path.stem) != path.stem,
         memory.kind == "insight",
         memory.status != "current",
         memory.first_at.timestamp(),
@@ -55,12 +55,12 @@ class _Vault:
     def claim(self, memory: Memory) -> PurePosixPath:
         original = document_path(memory)
         if original:
-            name = _safe_name(original.stem)
+            name = safe_name(original.stem)
             folder = self._folder(_safe_folders(original, name))
         else:
-            name = _safe_name(label(memory).rstrip("…"))
+            name = safe_name(label(memory).rstrip("…"))
             folder = self._folder([_FOLDERS.get(memory.kind, "Notes")])
-        mark = _safe_name(memory.id[:6])
+        mark = safe_name(memory.id[:6])
         numbered = (f"{name} {mark} {number}" for number in itertools.count(2))
         paths = (folder / each for each in itertools.chain([name, f"{name} {mark}"], numbered))
         path = next(path for path in paths if self._is_free(path, invented=not original))
@@ -82,13 +82,13 @@ class _Vault:
 
 
 def _safe_folders(original: PurePosixPath, name: str) -> list[str]:
-    parts = [_safe_name(part) for part in original.parent.parts if part.strip("/. ")]
+    parts = [safe_name(part) for part in original.parent.parts if part.strip("/. ")]
     while parts and len("/".join([*parts, name])) > _PATH_CHARACTERS:
         parts.pop()
     return parts
 
 
-def _safe_name(words: str) -> str:
+def safe_name(words: str) -> str:
     name = re.sub(" +", " ", _UNSAFE.sub(" ", words)) if _UNSAFE.search(words) else words
     # A leading dot hides a file from Obsidian; Windows drops a trailing dot or space.
     name = name.lstrip(". ").encode()[:_NAME_BYTES].decode(errors="ignore").rstrip(". ")

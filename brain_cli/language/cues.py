@@ -24,10 +24,11 @@ _PASSING = (
     r"|(?<!from )this (?:week|once)|(?:today|tonight) only|temporar(?:y|ily))\b"
 )
 _BREADTH = (
-    r"\b(?:overview|summar(?:y|i[sz]e)|(?:main|big|common|recurring) (?:themes|topics)"
+    r"\b(?:(?:^|(?<=\ba )|(?<=\ban ))(?:overview|summary) (?:of|on)|^summari[sz]e"
+    r"|me an? (?:overview|summary)|(?:main|big|common|recurring) (?:themes|topics)"
     r"|big picture|everything (?:about|on)|what (?:do|did) (?:i|you) know about"
     r"|(?:i|my notes) (?:been |mostly |usually )?(?:writ(?:e|ten|ing)|think(?:ing)?) about"
-    r"|are my notes about|what (?:themes|topics))\b"
+    r"|are my notes about|what (?:themes|topics)(?! (?:does|do|did|is|are|was) (?!i |my )))\b"
 )
 _DIARY = (
     r"\b(?:wr[io]te|written|not(?:e|ed|es)|add(?:ed)?|happen(?:ed)?|learn(?:ed|t)?|work(?:ed)?"
@@ -81,4 +82,9 @@ def without_breadth(question: str) -> str:
 
 def is_only_about_time(question: str, when: str) -> bool:
     """As "what did I write in May" is: it has no subject to search for."""
-    return not terms.key_terms(re.sub(_DIARY, " ", question.lower().replace(when, " ")))
+    rest = question.lower().replace(when, " ")
+    # In "work last week", with no question around it, "work" is the subject.
+    is_a_question = set(terms.words(rest)) & terms.STOP_WORDS or re.search(
+        r"\b(?:notes|show|list)\b", rest
+    )
+    return not terms.key_terms(re.sub(_DIARY, " ", rest) if is_a_question else rest)

@@ -95,3 +95,9 @@ def title_phrase(title: str) -> str:
         words = words[1:]
     meaningful = any(word not in _NEVER and not word.isdigit() for word in words)
     return " ".join(map(terms.stem, words)) if meaningful else ""
+
+
+def file_name(ref: str | None) -> str:
+    """A file's folders and name, without its ending. Empty if the ref is not a file's."""
+    match = re.fullmatch(r"([^#]+)\.[A-Za-z]{2,8}", ref or "")
+    return match[1] if match and "://" not in match[1] else ""

@@ -17,6 +17,14 @@ _WORD = re.compile(rf"[{UNSPACED}]+|{_LETTER}+(?:\+\+|#(?!\w))?")
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:\+\+|#(?!\w))?")
 _UNSPACED_RUN = re.compile(rf"[{UNSPACED}]+")
 _JOINED = re.compile(r"(?<![a-z0-9])[a-z0-9]{1,40}(?:[-._/:][a-z0-9]{1,40}){1,6}")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-zA-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_MIXED_CASE = re.compile(r"\b\w{0,60}?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2})\w*")
+_I_WOULD = re.compile(r"\bi['’]d\b", re.IGNORECASE)
+# A stop word carries meaning as an acronym, as a name, and as a noun.
+_MEANT = re.compile(
+    r"\b[A-Z]{2,3}\b|(?<=\w )(?:Will|Can)\b|(?i:(?:(?<=\bthe )|(?<=\bmy )|(?<=\bour )|(?<=\ba )"
+    r"|(?<=['’]s ))(?:will|can|mine)\b)"
+)
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?:s\b|(?=\w))")
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0652\u00ad\u200b-\u200d]")
 _PLAIN_LETTERS = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
@@ -25,7 +33,7 @@ _LONGEST_TERM = 64
 _STOP_WORDS_TEXT = """
 a about after again all also am an and any are as at be because been before being both but by
 can cant could did didnt do does doesnt doing dont during each for from had has have having he
-her here hers him his how i id if im in into is isnt it its ive just me mine more most much my
+her here hers him his how i if im in into is isnt it its ive just me mine more most much my
 no nor not of off on once only or other our ours out over own same she should so some such than
 that the their theirs them then there these they this those through to too under until up us
 very was wasnt we were weve what when where which while who whom whose why will with would you
@@ -84,14 +92,29 @@ def index_terms(text: str) -> list[str]:
     """Every word in order, for phrases, then the other forms that a query may use."""
     folded = fold(text)
     characters = [] if folded.isascii() else list("".join(_UNSPACED_RUN.findall(folded)))
-    return [*map(stem, _split(folded)), *_identifiers(folded), *characters]
+    return [*map(stem, _split(folded)), *_identifiers(folded), *characters, *_humps(text)]
+
+
+def _humps(text: str) -> list[str]:
+    """The parts of getUserName and HTTPServer."""
+    if not _HUMP.search(text):
+        return []
+    return [
+        stem(word) for name in _MIXED_CASE.findall(text) for word in words(_HUMP.sub(" ", name))
+    ]
 
 
 def key_terms(text: str) -> list[str]:
     """The distinct terms that carry meaning, in order."""
-    folded = fold(text)
+    folded = fold(_I_WOULD.sub("", text))
     meaningful = (stem(word) for word in _split(folded) if word not in STOP_WORDS)
     return list(dict.fromkeys([*meaningful, *_identifiers(folded)]))
+
+
+def query_terms(text: str) -> list[str]:
+    """Its key terms, and stop words that it uses as other words: "IT desk", "my will"."""
+    meant = [] if text.isupper() else [stem(word.lower()) for word in _MEANT.findall(text)]
+    return list(dict.fromkeys([*key_terms(text), *meant]))
 
 
 def closest(text: str, among: Iterable[str]) -> str:

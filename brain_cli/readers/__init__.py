@@ -5,9 +5,9 @@ from brain_cli.readers.encoding import decode
 from brain_cli.readers.folders import walk
 from brain_cli.readers.formats import FORMATS, format_of, is_document
 from brain_cli.readers.limits import MAX_FILE_BYTES, MAX_NOTE_CHARS
-from brain_cli.readers.markup import find_links
+from brain_cli.readers.markup import find_links, find_tags
+from brain_cli.readers.relative_times import parse_time
 from brain_cli.readers.source import STANDARD_INPUT
-from brain_cli.readers.times import parse_time
 
 __all__ = [
     "FORMATS",
@@ -16,6 +16,7 @@ __all__ = [
     "STANDARD_INPUT",
     "decode",
     "find_links",
+    "find_tags",
     "format_of",
     "is_document",
     "parse_time",

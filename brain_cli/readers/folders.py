@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from brain_cli.errors import InputError
-from brain_cli.model import Skipped
+from brain_cli.model import MIRROR_MARK, Skipped
 from brain_cli.readers.encoding import decode
 from brain_cli.readers.formats import format_of
 from brain_cli.readers.limits import MAX_NESTING, MAX_NOTE_BYTES
@@ -52,6 +52,8 @@ class _Walk:
             rules = (*_own_rules(folder), *rules)
         except (OSError, InputError) as error:
             yield _unreadable(folder, error)
+            return
+        if depth and any(path.name.startswith(MIRROR_MARK) for path in paths):
             return
         for path in paths:
             if not is_private(path):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from brain_cli.language.search_syntax import TAG, is_tag
 from brain_cli.readers.limits import MAX_NESTING
 from brain_cli.readers.strings import distinct
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,1000}+)\]\]")
-_TAG = re.compile(r"(?<!\S)#(?:\[\[([^\[\]\n]{1,200}+)\]\](?#Logseq)|(\w[\w/-]*+))")
+_TAG = re.compile(rf"(?<!\S)#(?:\[\[([^\[\]\n]{{1,200}}+)\]\](?#Logseq)|({TAG}))")
 _LINK_HINT = re.compile(r"\[\[|\]\(|\]\[")
 # Inline parsing is quadratic in places, so a huge paragraph is cut, at a line end if it has one.
 _PIECE = re.compile(r".{1,20000}(?:\n|\Z)|.{1,20000} |.{1,20000}", re.DOTALL)
@@ -36,8 +37,7 @@ def find_tags(text: str) -> list[str]:
     if "#" not in text or not _TAG.search(text):
         return []
     tags = (token.content for token in _inline_tokens(text, _TAG) if token.type == "tag")
-    # "#12" is an issue or a rank.
-    return [tag for tag in tags if re.search(r"[^\d/_-]", tag)]
+    return list(filter(is_tag, tags))
 
 
 def _target(token: Token) -> str:

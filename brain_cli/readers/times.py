@@ -12,7 +12,6 @@ from brain_cli.readers.strings import quoted
 Period = Literal["year", "month", "day", "instant"]
 
 _LONGEST_TIME = 100
-_DAYS_AGO = {"today": 0, "yesterday": 1}
 _YEAR_OR_MONTH = re.compile(r"(\d{4})(?:[-/.](\d\d?))?")
 _COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})")
 _EPOCH = re.compile(r"-?(\d{9,19})(?:\.\d+)?")
@@ -28,17 +27,10 @@ _ZONE_HOURS = {
 }  # fmt: skip
 
 
-def parse_time(text: str, *, end_of_period: bool = False) -> datetime:
-    """An aware time. With `end_of_period`, a day, month or year means its last microsecond."""
-    if (days := _DAYS_AGO.get(text.strip().lower())) is not None:
-        text = (date.today() - timedelta(days)).isoformat()
-    return stated_time(text, end_of_period=end_of_period)
-
-
 def stated_time(
     text: str, *, day_first: bool | None = None, end_of_period: bool = False
 ) -> datetime:
-    """As `parse_time`, for files, where "today" is some other day than the day of reading."""
+    """An aware time. With `end_of_period`, a day, month or year means its last microsecond."""
     text = text.strip()
     try:
         moment, period = _parse(text, day_first)

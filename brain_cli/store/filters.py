@@ -13,6 +13,15 @@ class Condition(NamedTuple):
     parameters: list[Any]
 
 
+def any_case(text: str) -> str:
+    """A GLOB pattern for the text. SQLite's LIKE and lower() know only ASCII's cases."""
+    forms = ({c, *(form for form in (c.lower(), c.upper()) if len(form) == 1)} for c in text)
+    return "".join(
+        f"[{''.join(sorted(one))}]" if len(one) > 1 or one & set("*?[") else one.pop()
+        for one in forms
+    )
+
+
 def condition(filters: Filters, *more: Condition) -> Condition:
     parts = list(more)
     for column, values in (
@@ -24,9 +33,8 @@ def condition(filters: Filters, *more: Condition) -> Condition:
             parts.append(Condition(f"n.{column} IN {EACH}", [each(values)]))
     for tag in filters.tags:
         # A tag covers those nested under it: `project` finds `project/apollo`.
-        nested = "lower(substr(t.value || '/', 1, length(?))) = lower(?)"
-        sql = f"EXISTS (SELECT 1 FROM json_each(n.tags) t WHERE {nested})"
-        parts.append(Condition(sql, [f"{tag}/"] * 2))
+        has = "EXISTS (SELECT 1 FROM json_each(n.tags) t WHERE t.value || '/' GLOB ?)"
+        parts.append(Condition(f"n.tags != '[]' AND {has}", [f"{any_case(tag)}/*"]))
     if filters.since:
         parts.append(Condition("n.at >= ?", [filters.since.timestamp()]))
     if filters.until:
@@ -43,6 +51,8 @@ class Reach(NamedTuple):
     filters: Filters
     as_of: float | None = None
     archived: bool = False
+    among: tuple[str, ...] | None = None
+    """If given, the only memories that it may see."""
 
     def condition(self) -> Condition:
         more = []
@@ -53,6 +63,8 @@ class Reach(NamedTuple):
             more.append(Condition("n.status != 'archived'", []))
         if self.as_of is not None:
             more.append(Condition("n.first_at <= ?", [self.as_of]))
+        if self.among is not None:
+            more.append(Condition(f"n.id IN {EACH}", [each(self.among)]))
         return condition(self.filters, *more)
 
     @property

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from brain_cli.language import pieces, terms
+from brain_cli.language import names, pieces, terms
 from brain_cli.model import Memory, Passage
 from brain_cli.store.connection import EACH, Connection, each
 from brain_cli.store.filters import Reach
@@ -45,13 +45,13 @@ class Keywords:
         old = {(p.heading, p.text): p.id for p in self.passages_of([memory.id])}
         sections = list(dict.fromkeys(_sections(memory)))
         self._drop([id_ for section, id_ in old.items() if section not in sections])
-        names = " ".join([*memory.tags, *memory.aliases])
+        called = " ".join([*memory.tags, *memory.aliases, names.file_name(memory.ref)])
         for heading, text in sections:
             id_ = old.get((heading, text)) or self._db.value(
                 "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?) RETURNING id",
                 [memory.id, memory.owner or memory.id, heading, text],
             )
-            labels, body = (" ".join(terms.index_terms(t)) for t in (f"{heading} {names}", text))
+            labels, body = (" ".join(terms.index_terms(t)) for t in (f"{heading} {called}", text))
             self._db.execute(
                 f"{'REPLACE' if (heading, text) in old else 'INSERT'} "
                 "INTO keywords (rowid, labels, body) VALUES (?, ?, ?)",
@@ -141,6 +141,14 @@ class Keywords:
                 f"{within.join()} WHERE {sql} ORDER BY m.score DESC LIMIT ?",
                 [query, *parameters, limit],
             )
+        )
+
+    def owners_with_phrase(self, phrase: str) -> list[str]:
+        """The memories that have these terms side by side, in their text or their labels."""
+        return self._db.column(
+            "SELECT DISTINCT owner FROM keywords k CROSS JOIN passages p ON p.id = k.rowid "
+            "WHERE keywords MATCH ?",
+            [_quoted(phrase)],
         )
 
     def count_with_phrase(self, scope: str, phrase: str) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -19,12 +20,12 @@ from brain_cli.model import (
     local_time,
 )
 from brain_cli.store.connection import EACH, Connection, Row, each
-from brain_cli.store.filters import Condition, Reach, condition
+from brain_cli.store.filters import Condition, Reach, any_case, condition
 from brain_cli.store.journal import Journal
 
 _FIELDS = (
     "id", "kind", "text", "at", "first_at", "title", "tags", "ref", "source", "scope", "origin",
-    "status", "thread", "speaker", "aliases", "question", "strength", "owner", "first_line",
+    "status", "thread", "speaker", "aliases", "question", "strength", "owner",
 )  # fmt: skip
 _SELECT = f"SELECT {', '.join(f'n.{name}' for name in _FIELDS)} FROM nodes n"
 _SHORTEST_ID = 6
@@ -52,6 +53,13 @@ def id_prefix(typed: str, of: str = "memory") -> str:
             f"No {of} has the id {typed!r}: give {SHORTEST_PREFIX} letters or more."
         )
     return typed
+
+
+def _containing(text: str) -> tuple[str, str]:
+    """An operator and its pattern. LIKE is the quicker, but knows only ASCII's cases."""
+    if text.isascii():
+        return r"LIKE ? ESCAPE '\'", "%" + re.sub(r"([%_\\])", r"\\\1", text) + "%"
+    return "GLOB ?", f"*{any_case(text)}*"
 
 
 def text_digest(text: str) -> str:
@@ -168,6 +176,32 @@ class Nodes:
         clause = f"WHERE {sql} AND {hits} ORDER BY {hits} DESC, at DESC LIMIT ?"
         return self._select(clause, [*parameters, each(words), each(words), limit])
 
+    def with_characters(self, spellings: Sequence[str], within: Reach) -> list[Memory]:
+        """Those whose text or title has one of these, in any case. It scans them all."""
+        tests = [(column, *_containing(text)) for text in spellings for column in ("text", "title")]
+        has = " OR ".join(f"{column} {test}" for column, test, _ in tests)
+        sql, parameters = within.condition()
+        patterns = (pattern for _, _, pattern in tests)
+        return self._select(f"NOT INDEXED WHERE ({has}) AND {sql}", [*patterns, *parameters])
+
+    def named(self, name: str, filters: Filters) -> list[Memory]:
+        """By title, alias or file name, with or without its folders and its ending."""
+        sql, parameters = condition(replace(filters, kinds=filters.kinds or SAID_KINDS))
+        clause = (
+            "WHERE (title GLOB ?1 OR ('/' || ref GLOB '*/' || ?1 AND instr(ref, '.')) "
+            "OR ('/' || ref GLOB '*/' || ?1 || '.[A-Za-z]*' AND NOT instr(ref, '#')) "
+            "OR (aliases != '[]' AND EXISTS (SELECT 1 FROM json_each(aliases) WHERE value GLOB ?1))"
+            f") AND thread IS NULL AND {sql} ORDER BY at DESC"
+        )
+        return self._select(clause, [any_case(name), *parameters])
+
+    def titles(self, start: str, limit: int) -> list[str]:
+        return self._db.column(
+            "SELECT DISTINCT title FROM nodes "
+            "WHERE title GLOB ? AND kind = 'note' AND thread IS NULL LIMIT ?",
+            [f"{any_case(start)}*", limit],
+        )
+
     def thread_neighbours(self, turn: Memory) -> tuple[str | None, str | None]:
         """The turns just before and after this one, by time and then by arrival."""
         before, after = (
@@ -194,10 +228,16 @@ class Nodes:
     def scopes(self) -> list[str]:
         return self._db.column("SELECT DISTINCT scope FROM nodes ORDER BY scope")
 
-    def tags(self) -> list[str]:
-        return self._db.column(
-            "SELECT DISTINCT t.value FROM (SELECT DISTINCT tags FROM nodes WHERE tags != '[]') n, "
-            "json_each(n.tags) t ORDER BY 1"
+    def tags(self, filters: Filters) -> dict[str, int]:
+        """How many notes have each, the commonest first."""
+        sql, parameters = Reach(replace(filters, kinds=filters.kinds or SAID_KINDS)).condition()
+        return dict(
+            self._db.rows(
+                "SELECT t.value, count(*) FROM nodes n INDEXED BY nodes_by_tags, "
+                f"json_each(n.tags) t WHERE n.tags != '[]' AND {sql} "
+                "GROUP BY 1 ORDER BY 2 DESC, 1",
+                parameters,
+            )
         )
 
     def unused_since(self, moment: float, scopes: Sequence[str]) -> list[str]:

@@ -32,8 +32,26 @@ def migrate(connection: Connection) -> None:
     """Commits whole or not at all. Pending steps are listed under the lock, so none races."""
     with connection.transaction(), connection.utils() as db:
         migrations().apply(db)
+        _index_new_terms(connection)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _index_new_terms(connection: Connection) -> None:
+    """Format 1 indexed neither the names of files nor the parts of identifiers."""
+    from brain_cli.store.journal import Journal
+    from brain_cli.store.keywords import Keywords
+    from brain_cli.store.nodes import Nodes
+    from brain_cli.store.vectors import Vectors
+
+    nodes, keywords = (
+        Nodes(connection, Journal(connection)),
+        Keywords(connection, Vectors(connection)),
+    )
+    for id_ in connection.column(
+        "SELECT id FROM nodes WHERE kind = 'note' AND (ref GLOB '*.*' OR text GLOB '*[a-z][A-Z]*')"
+    ):
+        keywords.index(nodes.find(id_))
 
 
 def _create(db: Database, name: str, key: str | tuple[str, ...], /, **columns: Any) -> None:
@@ -135,7 +153,6 @@ CREATE INDEX names_by_node ON names (node);
 CREATE INDEX changes_by_operation ON changes (operation)
 """
 _SECOND_FORMAT_ADDS = """
-ALTER TABLE nodes ADD COLUMN first_line INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE nodes ADD COLUMN as_read TEXT;
 ALTER TABLE episodes ADD COLUMN quotes TEXT NOT NULL DEFAULT '[]';
 DROP INDEX nodes_by_ref;

@@ -45,7 +45,6 @@ _SHAPES: dict[str, dict[str, Any]] = {
         "tags": "texts", "aliases": "texts", "strength": _NUMBER,
         **dict.fromkeys(("title", "ref", "source", "superseded_by", "thread"), _MAYBE_TEXT),
         **dict.fromkeys(("speaker", "question", "owner", "current_text"), _MAYBE_TEXT),
-        "first_line": (int, _NONE),
     },
     "version": {"text": _TEXT, "title": _MAYBE_TEXT, "at": "time", "until": "time"},
     "episode": {
@@ -240,7 +239,7 @@ class Parser:
 def _entry(row: Mapping[str, Any], document: Mapping[str, Any]) -> Entry:
     """The store keeps none of what the resolver says of a memory."""
     history = _value("history", document.get("history", []), (list,))
-    stored = {"superseded_by": None, "current_text": None, "first_line": row["first_line"] or 1}
+    stored: dict[str, Any] = {"superseded_by": None, "current_text": None}
     stored["status"] = "archived" if row["status"] == "archived" else "current"
     return Entry(
         Memory(**{**row, **stored}),

@@ -5,7 +5,7 @@ import stat
 import sys
 import zlib
 
-PROTOCOL = 1
+PROTOCOL = 2
 
 # From the launcher, after its request.
 INTERRUPT = b"i"
@@ -13,6 +13,7 @@ INTERRUPT = b"i"
 ACCEPTED = b"a"
 COMMITTED = b"c"
 DONE = b"d"  # The exit status follows.
+PAGE = b"p"  # The exit status follows, and then text for the pager.
 
 
 def address(env: "dict[str, str]", create: bool = False) -> str | None:

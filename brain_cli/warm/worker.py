@@ -102,6 +102,9 @@ def _run(connection: socket.socket, arguments: list[str], loaded: Loaded) -> Non
     nowhere = os.open(os.devnull, os.O_RDWR)
     for number in (0, 1, 2):
         os.dup2(nowhere, number)
-    connection.send(rendezvous.DONE + bytes([status]))
+    ending = rendezvous.PAGE if session.to_page else rendezvous.DONE
+    connection.sendall(ending + bytes([status]) + session.to_page)
+    if session.to_page:
+        connection.shutdown(socket.SHUT_WR)
     for task in session.afterwards:
         task()

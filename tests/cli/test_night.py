@@ -1,18 +1,13 @@
 """What sleep's reading changes, and how the user settles what it only proposes."""
 
 import json
-import os
-import pty
-import subprocess
-import termios
-import time
 
 import pytest
 
 from brain_cli.core.revisions import review
 from brain_cli.core.sleep import read, revise
 from brain_cli.store.store import Store
-from tests.shell import PROGRAM
+from tests.terminal import Terminal
 
 
 @pytest.fixture
@@ -28,23 +23,6 @@ def proposed(brain, notes, monkeypatch):
     monkeypatch.setattr(revise, "SURE", 1.0)
     brain("sleep")
     return notes
-
-
-def press(brain, keys):
-    ours, theirs = pty.openpty()
-    with subprocess.Popen(
-        [PROGRAM, "review"], env=brain.env, stdin=theirs, stdout=theirs, stderr=theirs
-    ) as child:
-        os.close(theirs)
-        for key in keys:
-            shown = b""
-            while not shown.endswith(b"[q]uit: "):
-                shown += os.read(ours, 1_000)
-            while termios.tcgetattr(ours)[3] & termios.ICANON:
-                time.sleep(0.01)
-            os.write(ours, key.encode())
-    os.close(ours)
-    assert child.returncode == 0
 
 
 def test_a_sure_change_is_applied_to_its_value_alone_and_everywhere(brain, notes):
@@ -121,7 +99,7 @@ def test_without_a_terminal_review_lists_the_conflicts(brain, proposed):
 
 
 @pytest.mark.parametrize(
-    ("keys", "old_code", "new_status", "left", "shift"),
+    ("key", "old_code", "new_status", "left", "shift"),
     [
         ("n", "8861", "current", 0, 1),
         ("o", "2093", "superseded", 0, -1),
@@ -130,10 +108,13 @@ def test_without_a_terminal_review_lists_the_conflicts(brain, proposed):
     ],
 )
 def test_one_key_settles_a_conflict_for_good_and_moves_the_threshold(
-    brain, proposed, keys, old_code, new_status, left, shift
+    brain, proposed, key, old_code, new_status, left, shift
 ):
     old, new = proposed
-    press(brain, keys)
+    terminal = Terminal(brain, "review")
+    assert "8861" in terminal.read_until("[q]uit: ")
+    terminal.press(key)
+    terminal.finish()
     brain("edit", new, "--tag", "shed")
     brain("sleep")
     assert brain.show(old)["current_text"] == f"garage keypad 4417, shed padlock {old_code}"

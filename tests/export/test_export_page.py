@@ -118,7 +118,7 @@ def test_search_ignores_case_and_accents_and_needs_every_word(page):
         ("CREME crust", ["Loaf"]),
         ("creme nightly", []),
         ("staging", ["Staging", "Deploys"]),
-        ("apollo", ["Apollo", "Staging", "The frontend is React"]),
+        ("apollo", ["Apollo", "We moved to Svelte", "Staging", "The frontend is React"]),
         ("summ", ["Apollo"]),
     ]:
         page.fill("#search", query)
@@ -216,4 +216,5 @@ def test_a_large_brain_opens_on_communities_and_a_click_enters_one(open_page):
     )
     assert words_on_canvas(page) == {f"Topic {topic}" for topic in range(topics)}
     page.click("canvas", position=place_of(page, "n7"))
-    assert sum(words.startswith("Note ") for words in words_on_canvas(page)) > 20
+    assert sum(words.startswith("Note ") for words in words_on_canvas(page)) > 10
+    expect(page.locator("#memory h3")).to_have_text("200 members")

@@ -27,12 +27,15 @@ SCRIPTS = {
 @pytest.mark.parametrize("shell", SCRIPTS)
 def test_commands_flags_tags_and_ids_complete(brain, shell):
     note = brain.add("Run $(touch pwned) `touch pwned`", "--tag", "apollo")
+    brain.add("Cone six", "--title", "Kiln log", "--scope", "studio")
     env = brain.env | {"PATH": f"{Path(PROGRAM).parent}{os.pathsep}{brain.env['PATH']}"}
     command = [need_program(shell), "-c", SCRIPTS[shell], *[shell] * (shell != "fish")]
     for typed, wanted in {
         "brain corr": "correct",
         "brain search --hist": "--history",
         "brain search --tag ap": "apollo",
+        "brain search --scope st": "studio",
+        "brain show Kil": "Kiln",
         f"brain show {note[:3]}": note[:6],
     }.items():
         shown = subprocess.check_output(

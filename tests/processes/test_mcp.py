@@ -33,7 +33,8 @@ def test_an_agents_loop_while_the_command_line_writes(brain, session):
     async def work(call, client):
         tools = (await client.list_tools()).tools
         assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
-            "recall": True, "profile": True, "remember": False, "record_episode": False,
+            "recall": True, "journal": True, "todos": True, "read": True, "profile": True,
+            "remember": False, "record_episode": False,
             "feedback": False, "correct": False,
         }  # fmt: skip
         note = brain.add("Staging runs on port 8080")
@@ -83,5 +84,22 @@ def test_no_passage_gives_away_part_of_a_secret(brain, session):
             shown = json.dumps(await call("recall", query=query))
             assert "[secret]" in shown or "Notes on" in shown
             assert "Zq_7" not in shown and "sig-9" not in shown
+
+    session(work)
+
+
+def test_an_agent_finds_characters_a_period_to_dos_and_lines_in_its_scope(brain, session):
+    note = brain.add("Deploy\nfirst drain\nthen ECONNRESET\n- [ ] rotate the key", "--at", "3d")
+    hidden = brain.add("todo: ECONNRESET at home", "--scope", "home")
+
+    async def work(call, _):
+        (hit,) = (await call("recall", query="connres", exact=True))["memories"]
+        assert (hit["id"], hit["line"]) == (note, "3")
+        (lines,) = (await call("read", memory=note, first_line=2, last_line=3))["memories"]
+        assert lines["text"] == "first drain\nthen ECONNRESET"
+        assert "error" in await call("read", memory=hidden)
+        assert (await call("todos"))["memories"] == [{"id": note, "text": "rotate the key"}]
+        assert [m["id"] for m in (await call("journal"))["memories"]] == [note]
+        assert (await call("journal", since="yesterday"))["memories"] == []
 
     session(work)

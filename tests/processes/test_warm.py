@@ -12,6 +12,7 @@ import pytest
 from brain_cli.system import rendezvous
 from tests.processes.test_process import eventually
 from tests.shell import PROGRAM
+from tests.terminal import Terminal
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -128,3 +129,11 @@ def test_a_command_with_a_stream_closed_ends(warm, closed):
         done = subprocess.run(["sh", "-c", f"{PROGRAM} {command} {closed}"], env=warm.env,
                               stdin=subprocess.DEVNULL, timeout=60)  # fmt: skip
         assert done.returncode == status
+
+
+def test_the_launcher_pages_what_a_warm_worker_found(warm):
+    long = warm.add("\n".join(f"line {number}" for number in range(40)))
+    shown = Terminal(
+        warm, "show", long, PAGER="sed 's/^/paged /'", PYTHONPROFILEIMPORTTIME="1"
+    ).finish()
+    assert ("paged line 39" in shown, "typer" in shown) == (True, False)

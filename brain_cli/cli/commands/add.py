@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
-from brain_cli.cli import render
+from brain_cli.cli import completion, render
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import (
     argument,
@@ -41,7 +41,13 @@ def add(
         str | None, option("--source", help="Name the source.", metavar="NAME")
     ] = None,
     scope: Annotated[
-        str | None, option("--scope", help="Keep it in this scope.", metavar="NAME")
+        str | None,
+        option(
+            "--scope",
+            help="Keep it in this scope.",
+            metavar="NAME",
+            autocompletion=completion.scopes,
+        ),
     ] = None,
     format_: Annotated[str | None, choice_option("--format", FORMATS, "Read it as")] = None,
     text: Annotated[bool, option("--text", help="The arguments are text, not paths.")] = False,
@@ -56,7 +62,7 @@ def add(
     Adding a folder again syncs it. With nothing given, a terminal opens $EDITOR.
 
     \b
-    brain add "The spare key is behind the garage door"
+    brain add "The spare key is behind the garage door #house"
     git log -1 --format=%B | brain add --tag apollo
     brain add ~/notes
     brain add --kind preference "Keep answers short"

@@ -9,7 +9,7 @@ from brain_cli.cli import render
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import AsOf, Batch, Why, argument, moment, option
 from brain_cli.cli.output import Part
-from brain_cli.errors import NotFoundError, UsageError
+from brain_cli.errors import NotFoundError
 from brain_cli.model import Filters
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def ask(
     cli: Invocation,
     filters: Filters,
-    words: Annotated[list[str] | None, argument("QUESTION...", "What to ask.")] = None,
+    words: Annotated[list[str] | None, argument("[QUESTION...]", "What to ask.")] = None,
     follow_up: Annotated[
         bool, option("-c", "--continue", help="Follow up the last answer.")
     ] = False,
@@ -31,7 +31,8 @@ def ask(
 ) -> None:
     """Answer from memory, with sources.
 
-    When memory has no answer, or is not sure of one, it says so and exits 3.
+    When memory has no answer, or is not sure of one, it says so and exits 3. With no question, a
+    terminal opens a conversation, in which you can follow up, correct and judge.
 
     \b
     brain ask "where is the spare key?"
@@ -39,7 +40,13 @@ def ask(
     brain ask --as-of 2026-03-01 "what is the Apollo frontend?"
     """
     if not words and not batch:
-        raise UsageError('Ask something, as in `brain ask "where is the spare key?"`.')
+        from brain_cli.cli.conversation import converse
+
+        def ask_one(question: str, follows: bool) -> None:
+            ask(cli, filters, [question], follows, open_book, no_llm, why, as_of)
+
+        converse(cli, ask_one, next(iter(filters.scopes), None))
+        return
     if batch:
         cli.use_batches()
     then = moment("--as-of", as_of, end_of_period=True)
@@ -60,7 +67,12 @@ def ask(
     if batch:
         batches.run(cli, words, lambda line: answer_to(line.text("question")).document(why=why))
         return
-    answer = answer_to(" ".join(words or ()))
+    _show(cli, answer_to(" ".join(words or ())), streamed, filters, why=why)
+
+
+def _show(
+    cli: Invocation, answer: Answer, streamed: list[str], filters: Filters, *, why: bool
+) -> None:
     cli.status = 0 if answer.found else NotFoundError.exit_status
     cli.out.end_line()
     cli.out.document(answer.document(why=why))
@@ -152,4 +164,8 @@ def _show_nearest(cli: Invocation, answer: Answer, filters: Filters, *, why: boo
         if why:
             render.reasons(cli, hit, 4)
     if cli.session.terminal:
-        out.hint('If you know, tell me: brain correct "…"')
+        out.hint(
+            "If you know, tell me: /correct …"
+            if cli.is_conversing
+            else 'If you know, tell me: brain correct "…"'
+        )

@@ -6,7 +6,7 @@ from typing import Annotated
 from brain_cli import config as settings
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import argument
-from brain_cli.errors import LanguageModelError, UsageError
+from brain_cli.errors import LanguageModelError, PassphraseError, UsageError
 
 _ACTIONS = ("get", "set", "unset")
 
@@ -64,8 +64,30 @@ def _change(cli: Invocation, name: str, value: str | None) -> None:
     if value == "-":
         value = cli.stdin().readline().decode(errors="replace")
     parsed = None if value is None else settings.parse(name, value, name, env, cwd)
+    if name == "mirror" and parsed and _would_expose(cli):
+        raise UsageError(
+            "The store is encrypted, and a mirror would hold its notes as plain text. "
+            "If you want that, first run `brain config set mirror_plaintext true`."
+        )
     for dropped in settings.save(settings.config_file(env, cwd), name, parsed):
         cli.out.warn(f"{dropped} was for the previous provider, so it is unset.")
+
+
+def _would_expose(cli: Invocation) -> bool:
+    """The store is encrypted, and the user has not agreed to a plain copy."""
+    from dataclasses import replace
+
+    from brain_cli.brain import Brain
+
+    # Not `cli.settings`, which would then be kept from before the change.
+    now = settings.load(cli.session.env, cli.session.cwd, db=cli.db).settings
+    try:
+        Brain.within(
+            now, replace(cli.surroundings(), passphrase=lambda: None), create=False
+        ).close()
+    except PassphraseError:
+        return not now.mirror_plaintext
+    return False
 
 
 def _describe(cli: Invocation, name: str) -> dict[str, object]:

@@ -25,6 +25,8 @@ def encrypt(cli: Invocation) -> None:
         cli.out.warn(str(error))
     cli.out.document({"encrypted": True})
     cli.out.say("The passphrase is changed." if changing else "The store is encrypted.")
+    if cli.settings.mirror:
+        cli.out.warn(f"The mirror {cli.settings.mirror} still has the notes as plain text.")
     cli.out.hint("Earlier exports and backups are as they were.")
 
 

@@ -27,7 +27,7 @@ def review(cli: Invocation, scope: Scopes = None) -> None:
     from brain_cli.cli.views import lists
 
     scopes, out = tuple(scope or ()), cli.out
-    if not (cli.session.stdin.isatty() and out.is_terminal and out.shows_results):
+    if not cli.is_interactive:
         lists.conflicts(cli, Filters(scopes=scopes), None)
         return
     cli.session.need_own_process()

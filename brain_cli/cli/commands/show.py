@@ -8,11 +8,13 @@ from brain_cli.cli import completion
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import argument, option
 from brain_cli.errors import NotFoundError, UsageError
-from brain_cli.model import SHORTEST_PREFIX, Filters
+from brain_cli.model import Filters
 
 LISTS = (
     "today",
     "todos",
+    "journal",
+    "tags",
     "recent",
     "questions",
     "profile",
@@ -21,11 +23,12 @@ LISTS = (
     "sources",
     "log",
 )
+_SHOWN_WHOLE = ("todos", "journal", "tags")
 _USUAL_LENGTH = 20
 
 
 def _complete(context: typer.Context, incomplete: str) -> list[tuple[str, str]]:
-    return [(name, "a list") for name in LISTS] + completion.ids(context, incomplete)
+    return [(name, "a list") for name in LISTS] + completion.notes(context, incomplete)
 
 
 def show(
@@ -37,7 +40,7 @@ def show(
     ] = None,
     limit: Annotated[
         int | None,
-        option("-n", help="How many of a list; 20 by default, or all to-dos.", metavar="N"),
+        option("-n", help="How many of a list; 20 by default.", metavar="N"),
     ] = None,
 ) -> None:
     """Show an overview, a list, a memory, or all about a name.
@@ -47,6 +50,7 @@ def show(
     brain show today
     brain show 7k2m9x
     brain show priya
+    brain show journal --since "last month"
     brain show recent --tag apollo
     """
     from brain_cli.cli.views import lists, overview, today
@@ -58,7 +62,10 @@ def show(
     elif what == "today":
         today.show(cli, filters)
     elif what in LISTS:
-        getattr(lists, what)(cli, filters, limit or (None if what == "todos" else _USUAL_LENGTH))
+        cli.out.start_page()
+        getattr(lists, what)(
+            cli, filters, limit or (None if what in _SHOWN_WHOLE else _USUAL_LENGTH)
+        )
     else:
         _show_one(cli, what, filters, limit or _USUAL_LENGTH)
 
@@ -66,18 +73,26 @@ def show(
 def _show_one(cli: Invocation, what: str, filters: Filters, limit: int) -> None:
     from difflib import get_close_matches
 
+    from brain_cli.cli.picking import note_called
     from brain_cli.cli.views import memory, subject
 
-    views = cli.brain().views
-    if len(what) < SHORTEST_PREFIX or not views.matching(what.lower(), 1):
-        if found := views.about(what, filters, limit):
+    try:
+        details = note_called(cli, what)
+    except NotFoundError:
+        if found := cli.brain().views.about(what, filters, limit):
+            cli.out.start_page()
             subject.show(cli, what, found)
             return
         if meant := get_close_matches(what, LISTS, 1, 0.8):
             raise NotFoundError(
                 f"No memory has the id {what}. Did you mean `brain show {meant[0]}`?"
-            )
-    memory.show(cli, what, limit)
+            ) from None
+        raise
+    cli.out.start_page()
+    is_by_name = not details.memory.id.startswith(what.lower())
+    name = details.memory.text if details.memory.kind == "entity" else what * is_by_name
+    said = cli.brain().views.about(name, filters, limit) if name else []
+    memory.show(cli, details, [one for one in said if one.source.id != details.memory.id])
 
 
 def next_steps(cli: Invocation) -> None:

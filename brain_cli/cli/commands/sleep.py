@@ -26,6 +26,7 @@ PHASES = {
     "abstract": ("Wrote or updated", "insight"),
     "prune": ("Pruned", "unused item"),
     "check": ("Checked", "question"),
+    "mirror": ("Mirrored", "note"),
 }
 _INSIGHTS_LISTED = 8
 _SPREAD_BINS = 9

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from brain_cli.cli import render
@@ -18,6 +19,41 @@ def recent(cli: Invocation, filters: Filters, limit: int) -> None:
         render.row(cli, memory)
     if not found:
         cli.out.hint(render.HOW_TO_BEGIN if filters == Filters() else "Nothing matches.")
+
+
+def journal(cli: Invocation, filters: Filters, limit: int | None) -> None:
+    found, out = cli.brain().journal(filters=filters)[-(limit or 0) :], cli.out
+    out.document({"journal": [memory_document(memory) for memory in found]})
+    for day, notes in groupby(found if out.shows_results else (), lambda note: note.at.date()):
+        out.say((f"{day:%A} {day.day} {day:%B %Y}", "bold"))
+        for note in notes:
+            facts = [
+                fact
+                for fact in render.facts_about(cli, note)
+                if fact not in ("note", render.day(cli, note.at))
+            ]
+            about = " · ".join(
+                filter(
+                    None, ["", note.title, note.speaker, *facts, *(f"#{tag}" for tag in note.tags)]
+                )
+            )
+            out.say(
+                (f"{note.at:%H:%M}  ", "dim"), (cli.short(note.id), "cyan"), (f"  {about}", "dim")
+            )
+            out.say(note.reading.strip("\n"), indent=7, wrap="```" not in note.text)
+        out.say()
+    if not found:
+        days = "those days" if filters.since or filters.until else "the last seven days"
+        out.hint(f"No notes in {days}. Look further back with --since, as in --since 4w.")
+
+
+def tags(cli: Invocation, filters: Filters, limit: int | None) -> None:
+    found = list(cli.brain().views.tags(filters).items())[:limit]
+    cli.out.document({"tags": [{"tag": tag, "count": count} for tag, count in found]})
+    for tag, count in found:
+        cli.out.say((f"{count:{len(str(found[0][1]))}}  ", "dim"), f"#{tag}")
+    if not found:
+        cli.out.hint('No tags yet. Type one into a note: brain add "Sow the beans #garden"')
 
 
 def questions(cli: Invocation, filters: Filters, limit: int) -> None:

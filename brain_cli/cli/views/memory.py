@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from brain_cli.cli import render
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.views import subject
-from brain_cli.model import Filters
-from brain_cli.results import Details, Link
+from brain_cli.results import Details, Link, Said
 
 _PER_BRANCH = 6
 _THROUGH_AN_ENTITY = 2
@@ -20,12 +20,9 @@ _INWARD = {
 }  # fmt: skip
 
 
-def show(cli: Invocation, prefix: str, limit: int) -> None:
-    details, out = cli.brain().show(prefix), cli.out
-    memory, episode = details.memory, details.episode
-    said = []
-    if memory.kind == "entity":
-        said = cli.brain().views.about(memory.text, Filters(scopes=(memory.scope,)), limit)
+def show(cli: Invocation, details: Details, said: Sequence[Said]) -> None:
+    """`said` is what other notes say of it."""
+    memory, episode, out = details.memory, details.episode, cli.out
     out.document(
         details.document() | ({"statements": [s.document() for s in said]} if said else {})
     )
@@ -48,8 +45,10 @@ def show(cli: Invocation, prefix: str, limit: int) -> None:
             *episode.tools,
         )
         out.say((" · ".join(filter(None, about)), "dim"))
-    subject.statements(cli, said)
-    if details.links and out.shows_results and not said:
+    if said:
+        out.say()
+        subject.statements(cli, said)
+    if details.links and out.shows_results and not (said and memory.kind == "entity"):
         out.say()
         _tree(cli, details)
     if details.history:

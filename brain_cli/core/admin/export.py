@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -19,6 +20,8 @@ from brain_cli.store import opening, transfer
 from brain_cli.store.store import Store
 
 _RESOLVED_AT_ONCE = 500
+_MOST_CHANGES = 10
+_AN_INSTANT = 1e-3
 _BY_ENDING: dict[str, ExportFormat] = {
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".graphml": "graphml", ".html": "html", ".htm": "html",
     ".sqlite": "sqlite", ".sqlite3": "sqlite", ".db": "sqlite", "": "markdown",
@@ -88,7 +91,9 @@ def _to_file(store: Store, path: Path, format_: ExportFormat, filters: Filters) 
         with atomic_file(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(_lines(store, filters))
     else:
-        return _write_snapshot(_snapshot(store, filters), path, format_)
+        graph = _snapshot(store, filters)
+        past = _past(store, graph.memories) if format_ == "html" else {}
+        return _write_snapshot(replace(graph, past=past), path, format_)
     return _count(store, filters)
 
 
@@ -137,3 +142,21 @@ def _snapshot(store: Store, filters: Filters) -> Snapshot:
         homes = {id_: n for n, group in enumerate(communities.find(notes, edges)) for id_ in group}
     titles = {number: insight.title or "" for number, insight in enumerate(insights)}
     return Snapshot(list(memories.values()), edges, homes | numbers, titles)
+
+
+def _past(store: Store, memories: Sequence[Memory]) -> dict[str, list[tuple[float, Memory]]]:
+    """A note also changes when a correction of it is corrected, so times pass down a chain."""
+    revisions = store.revisions.in_state("applied")
+    times: dict[str, set[float]] = defaultdict(set)
+    for version in store.nodes.versions(memory.id for memory in memories):
+        times[version.node].add(version.until.timestamp())
+    for revision in (r for r in reversed(revisions) if r.effect == "replaces"):
+        times[revision.target] |= {revision.at, *times.get(revision.by or "", ())}
+    return {
+        id_: [
+            (at, then.memory)
+            for at in sorted(times[id_])[-_MOST_CHANGES:]
+            if (then := Resolver(store, at - _AN_INSTANT).get(id_))
+        ]
+        for id_ in times.keys() & {memory.id for memory in memories}
+    }

@@ -6,20 +6,33 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime, time, timedelta
 from typing import get_args
 
 from brain_cli.core.admin import subjects, today, todos
 from brain_cli.core.admin.undo import LOGGED
 from brain_cli.core.learning import profile
+from brain_cli.core.recall import spelling
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.language import spans, statements, terms
-from brain_cli.model import EdgeType, Episode, Filters, Memory, Revision, Source, Span
+from brain_cli.model import (
+    SAID_KINDS,
+    EdgeType,
+    Episode,
+    Filters,
+    Memory,
+    Revision,
+    Source,
+    Span,
+    local_time,
+)
 from brain_cli.results import Conflict, Details, Link, LogEntry, Overview, Said, Today, Todo, Trait
 from brain_cli.store.pending import Task
 from brain_cli.store.store import Store
 
 _TREND_LENGTH = 30
 _RECENT_QUESTIONS = 50
+_JOURNAL_DAYS = 7
 
 
 class Views:
@@ -51,8 +64,28 @@ class Views:
         nodes = self._store.nodes.newest(replace(filters, kinds=("episode",)), limit)
         return [episode for node in nodes if (episode := self.episode(node.id))]
 
-    def tags(self) -> list[str]:
-        return self._store.nodes.tags()
+    def tags(self, filters: Filters) -> dict[str, int]:
+        return self._store.nodes.tags(filters)
+
+    def titles(self, start: str, limit: int) -> list[str]:
+        return self._store.nodes.titles(start, limit)
+
+    def suggestion(self, query: str, scopes: tuple[str, ...]) -> str | None:
+        return spelling.suggestion(self._store, query, scopes)
+
+    def journal(self, filters: Filters) -> list[Memory]:
+        """Oldest first. With no dates in the filters, the last seven days."""
+        if not (filters.since or filters.until):
+            first = local_time(self._now).date() - timedelta(_JOURNAL_DAYS - 1)
+            filters = replace(filters, since=datetime.combine(first, time.min).astimezone())
+        # With its scopes named, the query can use the index of times.
+        scopes = filters.scopes or tuple(self._store.nodes.scopes())
+        found = self.newest(replace(filters, kinds=filters.kinds or SAID_KINDS, scopes=scopes))
+        return [
+            m
+            for m in reversed(found)
+            if m.status != "archived" and (filters.kinds or m.origin != "derived")
+        ]
 
     def scopes_in_use(self) -> list[str]:
         nodes = self._store.nodes

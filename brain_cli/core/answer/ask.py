@@ -75,8 +75,8 @@ class Answerer:
         nearest = [] if draft.text else (closest or hits)[:_MOST_NEAREST]
         return Answer(
             episode, question, draft.text, draft.chance, draft.model,
-            sources=[explain.as_hit(recalled, hit) for hit in draft.sources],
-            nearest=[explain.as_hit(recalled, hit) for hit in nearest],
+            sources=[explain.as_hit(store, recalled, hit) for hit in draft.sources],
+            nearest=[explain.as_hit(store, recalled, hit) for hit in nearest],
             beyond_memory=options.open_book and bool(draft.model),
             values=draft.values, earlier=draft.earlier, maybe_changed_by=draft.maybe_changed_by,
             unsure=bool(closest) and not draft.text, unsupported=draft.unsupported, sent=sent,

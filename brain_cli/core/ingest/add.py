@@ -12,7 +12,10 @@ from brain_cli.core.ingest import files
 from brain_cli.core.ingest.intake import Intake
 from brain_cli.core.revisions import change
 from brain_cli.errors import InputError, UsageError
-from brain_cli.model import PROFILE_KINDS, AddOptions, EpisodeRecord, Item, Memory, Record
+from brain_cli.model import PROFILE_KINDS, AddOptions, EpisodeRecord, Item, Memory, Record, merged
+
+# Longer piped text is likely to be a log or code, where # is no tag.
+_QUICK_NOTE_CHARS = 1_000
 
 
 def checked_text(text: str, what: str) -> str:
@@ -37,7 +40,8 @@ def take(
     index: Callable[[Sequence[str]], None],
 ) -> None:
     if isinstance(given, Record):
-        intake.take([replace(given, text=checked_text(given.text, "note"))], intake.pipe())
+        note = replace(given, text=checked_text(given.text, "note"))
+        intake.take([_with_typed_tags(note)], intake.pipe())
     elif isinstance(given, EpisodeRecord):
         intake.take([given], intake.pipe())
     elif isinstance(given, list):
@@ -64,8 +68,13 @@ def _add_stream(intake: Intake, stream: BinaryIO, index: Callable[[Sequence[str]
 def _trimmed(item: Item) -> Item:
     """A pipe's last line break is not part of the note."""
     if isinstance(item, Record) and not item.ref:
-        return replace(item, text=item.text.strip("\n").rstrip())
+        item = replace(item, text=item.text.strip("\n").rstrip())
+        return _with_typed_tags(item) if len(item.text) <= _QUICK_NOTE_CHARS else item
     return item
+
+
+def _with_typed_tags(note: Record) -> Record:
+    return replace(note, tags=merged(note.tags, readers.find_tags(note.text)))
 
 
 def _add_paths(intake: Intake, paths: Sequence[Path]) -> None:

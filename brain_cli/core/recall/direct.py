@@ -59,7 +59,8 @@ def _speaker(query: Query, speaker: str) -> float:
 
 def _title(query: Query, memory: Memory) -> float:
     """How much of the question is this memory's title, if it names all of it."""
-    phrases = map(names.title_phrase, filter(None, (memory.title, *memory.aliases)))
+    file = names.file_name(memory.ref).rpartition("/")[2]
+    phrases = map(names.title_phrase, filter(None, (memory.title, file, *memory.aliases)))
     named = (set(phrase.split()) for phrase in phrases if f" {phrase} " in query.phrase)
     # One common word of a long question is often some note's title by chance.
     shares = (query.weight(t) ** (0.5 if len(t) > 1 or t <= query.names else 2) for t in named)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from brain_cli.core.recall import focus
+from brain_cli.core.recall import focus, places
 from brain_cli.core.recall.candidate import Candidate, Found, Step
 from brain_cli.core.recall.pipeline import Recalled
 from brain_cli.core.recall.weights import SIGNALS
@@ -10,6 +10,7 @@ from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.language import dates, terms
 from brain_cli.model import Memory
 from brain_cli.results import Hit, Why
+from brain_cli.store.store import Store
 
 _WORTH_SAYING = 0.15
 _LABEL_CHARS = 32
@@ -33,7 +34,7 @@ def label(memory: Memory, size: int = _LABEL_CHARS) -> str:
     return words if len(words) <= size else words[: size - 1].rstrip() + "…"
 
 
-def as_hit(recalled: Recalled, found: Found) -> Hit:
+def as_hit(store: Store, recalled: Recalled, found: Found) -> Hit:
     candidate = found.candidate
     added = {name: recalled.weights[name] * value for name, value in candidate.signals.items()}
     strongest_first = sorted(added.items(), key=lambda pair: -pair[1])
@@ -49,6 +50,10 @@ def as_hit(recalled: Recalled, found: Found) -> Hit:
         reasons.append(f"matched the fact “{found.fact}”")
     reasons += dates.spelled_out(found.text, found.memory.at.date())
     path = [{"from": s.start, "type": s.edge.type, "to": s.end} for s in candidate.path]
+    text = found.memory.text
+    start = next(
+        (at for words in (found.text, candidate.passage.text) if (at := text.find(words)) >= 0), 0
+    )
     return Hit(
         found.memory,
         found.text,
@@ -57,6 +62,8 @@ def as_hit(recalled: Recalled, found: Found) -> Hit:
         tuple(dict.fromkeys(r.target for r in found.resolved.effects if r.effect == "replaces")),
         found.outdated_by,
         lambda: found.focus or focus.snippet(recalled.query, found.heading, found.text),
+        *places.locate(store, found.memory, start),
+        frozenset(recalled.query.rarity),
     )
 
 

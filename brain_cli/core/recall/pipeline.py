@@ -36,10 +36,14 @@ class Request:
     """In place of the store's own, to try them."""
     unlearn: Collection[str] = ()
     """Episodes to take no lessons from, so that a check on them is fair."""
+    among: tuple[str, ...] | None = None
+    """If given, the only memories that may be found."""
 
     @property
     def reach(self) -> Reach:
-        return Reach(self.filters, self.as_of.timestamp() if self.as_of else None, self.history)
+        return Reach(
+            self.filters, self.as_of.timestamp() if self.as_of else None, self.history, self.among
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from brain_cli.core.ingest import embedding
+from brain_cli.core.recall import spelling
 from brain_cli.errors import InputError, UsageError
 from brain_cli.language import cues, dates, names, terms
 
@@ -20,7 +21,6 @@ MAX_QUESTION_CHARS = 20_000
 _MOST_TERMS = 48
 _MOST_MATCHES = 6_000
 _SHORTEST_TYPO = 5
-_WIDE_TYPO_SEARCH_UP_TO = 30_000
 # A small store would otherwise make every word look common.
 _IMAGINED_PASSAGES = 30
 
@@ -80,13 +80,12 @@ def read_query(
 ) -> Query:
     keywords = store.keywords
     period = next((p for p in dates.periods(text, today) if not _is_name(p, text)), None)
-    subject = cues.without_breadth(text)
-    broad = subject != text
+    broad = (subject := cues.without_breadth(text)) != text
     if period and cues.is_only_about_time(subject, period.words):
         subject = ""
     elif period and period.relative:
         subject = subject.lower().replace(period.words, " ")
-    wanted = terms.key_terms(subject) or ([] if period or broad else terms.index_terms(text))
+    wanted = terms.query_terms(subject) or ([] if period or broad else terms.index_terms(text))
     frequency = {term: keywords.frequency(term) for term in wanted[:_MOST_TERMS]}
     size = keywords.size()
     respelled = {}
@@ -126,20 +125,4 @@ def _respell(store: Store, word: str, size: int, reranker: Reranker | None) -> s
     # A word that the model knows whole is no typo: "choir" must not become "chair".
     if reranker and reranker.count_tokens(word) <= reranker.count_tokens("a"):
         return None
-    from rapidfuzz.distance import OSA
-
-    prefixes = [word[0]] if size <= _WIDE_TYPO_SEARCH_UP_TO else [word[:2], word[0] + word[2]]
-    stem, slips = terms.stem(word), 1 if len(word) < 9 else 2
-
-    def distance(term: str) -> int:
-        if len(term) > _SHORTEST_TYPO and len(word) - len(term) <= 4 and word.startswith(term):
-            return slips  # The slip is in the ending, so the stemmer left it on.
-        return min(OSA.distance(term, form, score_cutoff=slips) for form in (word, stem))
-
-    near = [
-        (slipped, -count, term)
-        for prefix in prefixes
-        for term, count in store.keywords.terms_starting(prefix)
-        if len(term) >= _SHORTEST_TYPO - 1 and (slipped := distance(term)) <= slips
-    ]
-    return min(near)[2] if near else None
+    return spelling.nearest_term(store, word, size, slips=1 if len(word) < 9 else 2)

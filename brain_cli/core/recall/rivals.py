@@ -52,10 +52,10 @@ def _restates(query: Query, old: Found, new: Found) -> bool:
         return False
     before, after = (_statement(query, hit) for hit in (old, new))
     said, says = set(terms.key_terms(before)), set(terms.key_terms(after))
-    asked = said & query.rarity.keys()
+    asked, still_asked = query.found_in(before), query.found_in(after)
     # In a chat, words of change are everywhere.
     announced = cues.announces_change(after) and new.memory.thread is None
-    if not asked or query.names & (asked - says) or not (announced or _drops_words(before, after)):
+    if not asked or query.names & (asked - still_asked) or not (announced or _drops_words(before, after)):
         return False
     least_overlap, least_asked, slack = (
         (0.3, 0.6, _LOGIT_SLACK_FOR_CHANGE) if announced else (0.5, 0.99, _LOGIT_SLACK)
@@ -68,7 +68,7 @@ def _restates(query: Query, old: Found, new: Found) -> bool:
     if _is_long(old) and (apart or query.weight(asked) < 0.6):
         return False
     overlap = max(terms.share(said, says), terms.share(says, said))
-    kept = query.weight(asked & says) / query.weight(asked)
+    kept = query.weight(asked & still_asked) / query.weight(asked)
     return overlap >= least_overlap and kept >= least_asked
 
 

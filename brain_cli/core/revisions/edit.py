@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from brain_cli import readers
 from brain_cli.core.revisions import change
 from brain_cli.core.revisions.resolver import Resolver
-from brain_cli.errors import UsageError
-from brain_cli.model import SAID_KINDS, Memory, Operation, Status
+from brain_cli.errors import NotFoundError, UsageError
+from brain_cli.model import SAID_KINDS, Filters, Memory, Operation, Status, merged
 from brain_cli.store.store import Store
 
 
@@ -25,8 +25,12 @@ def editable(memory: Memory) -> Memory:
 
 def file_of(store: Store, memory: Memory) -> Path | None:
     """The Markdown or text file that a synced note is kept in."""
-    source = next((s for s in store.sources.all() if s.name == memory.source), None)
-    if not source or not source.place or memory.ref not in store.sources.files(source.name):
+    source = (
+        next((s for s in store.sources.all() if s.name == memory.source), None)
+        if memory.ref
+        else None
+    )
+    if not source or not source.place or not store.journal.row("files", [source.name, memory.ref]):
         return None
     path = Path(source.place, memory.ref or "") if source.kind == "folder" else Path(source.place)
     return path if path.is_file() and readers.format_of(path) in ("markdown", "text") else None
@@ -45,6 +49,10 @@ def edit(
         old, values = editable(store.nodes.find(id_)), dict(fields)
         if at := values.get("at"):
             values["first_at"] = at if old.first_at == old.at else min(at, old.first_at)
+        if "text" in values:
+            before, after = (readers.find_tags(text) for text in (old.text, values["text"]))
+            kept = (t for t in values.get("tags", old.tags) if t in after or t not in before)
+            values["tags"] = merged(kept, (tag for tag in after if tag not in before))
         note = change.update(store, old, operation.time, **values)
         changed = [note.id] if note != old else []
         if status and _set_status(store, operation, note, status):
@@ -55,6 +63,29 @@ def edit(
             changed.append((replaced := store.nodes.find(replaces)).id)
             change.supersede(store, replaced, note, operation.at)
     return list(dict.fromkeys(changed))
+
+
+def retag(
+    store: Store,
+    operation: Operation,
+    filters: Filters,
+    added: Sequence[str],
+    removed: Sequence[str],
+) -> list[str]:
+    """Every note that the filters allow, as one operation. Returns those that changed."""
+    changed, gone = [], {tag.casefold() for tag in removed}
+    with store.write(operation):
+        notes = [
+            m for m in store.nodes.stream(filters) if m.kind in SAID_KINDS and m.origin != "derived"
+        ]
+        if not notes:
+            raise NotFoundError("No note matches, so nothing was changed.")
+        for note in notes:
+            if (
+                tags := merged((t for t in note.tags if t.casefold() not in gone), added)
+            ) != note.tags:
+                changed += edit(store, operation, note.id, {"tags": tags}, None, None)
+    return changed
 
 
 def _set_status(store: Store, operation: Operation, note: Memory, status: Status) -> bool:

@@ -11,6 +11,7 @@ from brain_cli.core.sleep import (
     check,
     decay,
     integrate,
+    mirror,
     pending,
     prune,
     read,
@@ -38,6 +39,7 @@ PHASES: dict[str, Phase] = {
     "abstract": abstract.plan,
     "prune": prune.plan,
     "check": check.plan,
+    "mirror": mirror.plan,
 }
 
 

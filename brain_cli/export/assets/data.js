@@ -9,6 +9,7 @@ function linkUp({ islands, memories, edges: rows }) {
     memory.island = islands[memory.island];
     memory.successor = memories[memory.successor];
     memory.edges = [];
+    memory.now = { label: memory.label, text: memory.text, status: memory.status };
   }
   const edges = rows.map(([source, type, target, reason, span]) => (
     { source: memories[source], type, target: memories[target], reason, span }

@@ -34,6 +34,7 @@ function memoryRow(memory, about) {
     () => change({ selected: memory }),
     dot(`var(--${memory.kind})`),
     element("span", "name", memory.label),
+    memory.stale && element("span", "muted", staleness(memory)),
     about && element("span", "about muted", about),
   );
 }
@@ -43,15 +44,23 @@ function someRows(items, makeRow, limit) {
   const rows = items.slice(0, limit).map(makeRow);
   const rest = items.slice(limit);
   if (!rest.length) return rows;
-  const expand = () => more.replaceWith(...someRows(rest, makeRow, 200));
+  const expand = () => {
+    const added = someRows(rest, makeRow, 200);
+    more.replaceWith(...added);
+    added[0].focus();
+  };
   const more = button("row muted", expand, `${rest.length.toLocaleString()} more…`);
   return [...rows, more];
 }
 
 function byline(memory) {
   const parts = [memory.kind, memory.speaker, DATE_FORMAT.format(memory.at)].filter(Boolean);
-  if (memory.stale) parts.push(memory.status);
+  if (memory.stale) parts.push(staleness(memory));
   return element("p", "muted", dot(`var(--${memory.kind})`), " ", parts.join(" · "));
+}
+
+function staleness({ status }) {
+  return status === "current" ? "outdated" : status;
 }
 
 function counted(count, one, many) {

@@ -1,10 +1,11 @@
 // Hovering over and clicking on the map.
 "use strict";
 
-const REACH_PIXELS = 7;
+const REACH_PIXELS = { mouse: 7, touch: 14 };
 
 byId("map").addEventListener("pointermove", (event) => {
-  const { memory, island } = event.buttons ? {} : underPointer(event);
+  const { memory, island: around } = event.buttons ? {} : underPointer(event);
+  const island = around?.radius * scene.scale < 0.25 * graph.height() ? around : undefined;
   if (memory !== view.hovered) change({ hovered: memory });
   byId("map").classList.toggle("over-something", Boolean(memory ?? island));
   showTooltip(memory ? memoryPreview(memory) : island && islandPreview(island), event);
@@ -16,21 +17,20 @@ graph.onZoom(endHover);
 byId("map").addEventListener("click", (event) => {
   const { memory, island } = underPointer(event);
   endHover();
-  if (memory || view.selected) change({ selected: memory ?? null });
-  else if (island) flyTo([island]);
+  if (memory) change({ selected: memory });
+  else change({ selected: null, community: (!view.selected && island) || null });
 });
 
 function underPointer(event) {
   const point = graph.screen2GraphCoords(event.offsetX, event.offsetY);
   const distance = ({ x, y }) => Math.hypot(x - point.x, y - point.y);
-  let [memory, nearest] = [undefined, REACH_PIXELS / scene.scale];
+  let [memory, nearest] = [undefined, (REACH_PIXELS[event.pointerType] ?? 7) / scene.scale];
   for (const each of scene.onScreen) {
     if (isSpeck(each)) continue;
     const gap = distance(each) - radiusOf(each);
     if (gap < nearest) [memory, nearest] = [each, gap];
   }
-  const isAfar = (island) => island.radius * scene.scale < 0.25 * graph.height();
-  const island = visibleIslands().find((each) => isAfar(each) && distance(each) < each.radius);
+  const island = visibleIslands().find((each) => distance(each) < each.radius);
   return { memory, island };
 }
 

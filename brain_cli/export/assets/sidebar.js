@@ -6,14 +6,24 @@ addEdgeTypeChips();
 addTags();
 
 byId("search").addEventListener("input", ({ target }) => {
-  change({ query: target.value, selected: null });
+  change({ query: target.value, selected: null, community: null });
 });
-byId("search").addEventListener("keydown", ({ key }) => {
-  if (key === "Enter" && view.matches?.length) change({ selected: view.matches[0] });
+byId("search").addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !view.matches?.length) return;
+  event.preventDefault();
+  change({ selected: view.matches[0] });
 });
 byId("tag").addEventListener("change", ({ target }) => change({ tag: target.value }));
 
+byId("clear").addEventListener("click", () => {
+  change({ hiddenKinds: new Set(), hiddenEdgeTypes: new Set(), tag: "", until: Infinity });
+  byId("search").focus({ preventScroll: true });
+});
+
+watch(["query"], () => { byId("search").value = view.query; });
+watch(["tag"], () => { byId("tag").value = view.tag; });
 watch(FILTERS, showCounts);
+watch([...FILTERS, "query"], showWhatIsHidden);
 watch([...FILTERS, "query", "theme"], () => {
   byId("listing").classList.toggle("results", Boolean(view.matches));
   if (view.matches) listMatches();
@@ -25,7 +35,9 @@ function addKindChips() {
   for (const kind of KINDS.filter((each) => counts.has(each))) {
     const count = element("span", "muted", counts.get(kind).toLocaleString());
     byId("kinds").append(chip("hiddenKinds", kind, dot(`var(--${kind})`), kind, " ", count));
+    byId("legend").append(element("span", "", dot(`var(--${kind})`), ` ${kind}`));
   }
+  if (counts.size) byId("legend").append(element("span", "", element("span", "dot ring"), " community"));
 }
 
 function addEdgeTypeChips() {
@@ -40,10 +52,9 @@ function chip(field, value, ...children) {
   const made = button("chip", () => {
     const hidden = new Set(view[field]);
     if (!hidden.delete(value)) hidden.add(value);
-    made.setAttribute("aria-pressed", !hidden.has(value));
     change({ [field]: hidden });
   }, ...children);
-  made.setAttribute("aria-pressed", true);
+  watch([field], () => made.setAttribute("aria-pressed", !view[field].has(value)));
   return made;
 }
 
@@ -64,6 +75,18 @@ function showCounts() {
     : "Nothing here yet. Remember something with “brain add”, then export again.";
 }
 
+function showWhatIsHidden() {
+  const hidden = [
+    ...view.hiddenKinds,
+    ...[...view.hiddenEdgeTypes].map((type) => `“${edgeName(type)}” edges`),
+    view.tag && `all but #${view.tag}`,
+    view.until < Infinity && `all after ${DATE_FORMAT.format(view.until)}`,
+  ].filter(Boolean);
+  const matches = view.hiddenMatches ? `, with ${counted(view.hiddenMatches, "match", "matches")}` : "";
+  byId("hidden").hidden = !hidden.length;
+  byId("hidden-words").textContent = `Hidden: ${hidden.join(", ")}${matches}.`;
+}
+
 function listMatches() {
   byId("list-title").textContent = counted(view.matches.length, "match", "matches");
   const row = (memory) => memoryRow(memory, hasOwnName(memory) && excerpt(memory.text, 56));
@@ -77,13 +100,9 @@ function listIslands() {
 }
 
 function islandRow(island) {
-  const open = () => {
-    change({ selected: null });
-    flyTo([island]);
-  };
   return button(
     "row",
-    open,
+    () => change({ selected: null, community: island }),
     dot(islandColour(island)),
     element("span", "name", island.title),
     element("span", "muted", island.count.toLocaleString()),

@@ -1,15 +1,19 @@
-// The time slider. It steps through the moments at which memories arrived, so that quiet years
-// take no room.
+// The time slider. It steps through the moments at which memories arrived or changed, so that
+// quiet years take no room.
 "use strict";
 
 const PLAY_MS = 9000;
-const moments = [...new Set(memories.map((memory) => memory.firstAt))].sort((a, b) => a - b);
+const moments = [
+  ...new Set(memories.flatMap(({ firstAt, past = [] }) => [firstAt, ...past.map(({ until }) => until)])),
+].sort((a, b) => a - b);
 const lastStep = moments.length - 1;
 let nextPlayFrame = null;
 
 byId("timeline").hidden = lastStep < 1;
 byId("time").max = Math.max(0, lastStep);
-if (moments.length) showStep(lastStep);
+watch(["until"], () => {
+  if (moments.length) showStep(Math.max(0, moments.findLastIndex((moment) => moment <= view.until)));
+});
 
 byId("time").addEventListener("input", ({ target }) => {
   pause();
@@ -24,8 +28,8 @@ function showStep(step) {
 }
 
 function goToStep(step) {
-  showStep(step);
-  if (view.until !== moments[step]) change({ until: moments[step] });
+  const until = step === lastStep ? Infinity : moments[step];
+  if (view.until !== until) change({ until });
 }
 
 function play() {

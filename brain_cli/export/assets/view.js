@@ -9,7 +9,11 @@ const view = {
   query: "",
   /** The memories that match the query, best first; null without a query. */
   matches: null,
+  /** How many more would match, but for the filters. */
+  hiddenMatches: 0,
   selected: null,
+  /** The island whose insight and members are listed, when no memory is selected. */
+  community: null,
   hovered: undefined,
   theme: null,
 };
@@ -32,18 +36,13 @@ watch(FILTERS, () => {
   for (const island of islands) island.count = 0;
   for (const memory of memories) {
     memory.shown = passesFilters(memory);
-    // Earlier on the timeline, a superseded note was still current.
-    memory.stale = memory.status !== "current" && !(memory.successor?.firstAt > view.until);
+    Object.assign(memory, stateAt(memory, view.until));
+    memory.stale = memory.status !== "current" || isOutdatedAnswer(memory);
     if (memory.shown) memory.island.count += 1;
   }
   for (const edge of edges) {
     edge.shown = edge.source.shown && edge.target.shown && !view.hiddenEdgeTypes.has(edge.type);
   }
-});
-
-watch([...FILTERS, "query"], () => {
-  const words = folded(view.query).split(/\s+/).filter(Boolean);
-  view.matches = words.length ? search(words) : null;
 });
 
 function passesFilters(memory) {
@@ -52,25 +51,20 @@ function passesFilters(memory) {
     && (!view.tag || memory.tags.includes(view.tag));
 }
 
-function search(words) {
-  const hasAll = (text) => words.every((word) => text.includes(word));
-  const rank = (memory) => {
-    const name = folded(memory.label);
-    return 4 * memory.stale - 2 * hasAll(name) - (name === words.join(" "));
-  };
-  return memories
-    .filter((memory) => memory.shown && (hasAll(searchable(memory)) || hasId(memory, words)))
-    .map((memory) => ({ memory, rank: rank(memory) }))
-    .sort((a, b) => a.rank - b.rank || b.memory.at - a.memory.at)
-    .map(({ memory }) => memory);
+/** Its words and its status as they were then. */
+function stateAt(memory, time) {
+  const { label, text, status } = memory.past?.find(({ until }) => until > time) ?? memory.now;
+  return { label, text, status: memory.successor?.firstAt > time ? "current" : status };
 }
 
-function searchable(memory) {
-  const { label, title, question, text, tags, aliases = [] } = memory;
-  memory.searchable ??= folded([label, title, question, text, ...tags, ...aliases].join("\n"));
-  return memory.searchable;
-}
-
-function hasId(memory, [word, ...rest]) {
-  return !rest.length && word.length >= 4 && memory.id.startsWith(word);
+/** An answer that has been corrected, or whose words a later memory has overruled. */
+function isOutdatedAnswer(memory) {
+  if (memory.kind !== "episode") return false;
+  const isSince = ({ firstAt }) => memory.firstAt < firstAt && firstAt <= view.until;
+  const overrules = ({ type, source, span }) => (
+    type === "replaces" && isSince(source) && (!span || memory.text.includes(span))
+  );
+  return memory.edges.some(({ type, source, target }) => (
+    (type === "corrects" && isSince(source)) || (type === "cites" && target.edges.some(overrules))
+  ));
 }
