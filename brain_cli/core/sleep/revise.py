@@ -17,8 +17,8 @@ from brain_cli.store.store import Store
 
 WEIGHTS_FILE = READER_FOLDER / "changes.json"
 # `python -m training.fit_sleep` reports what each threshold gets right and wrong.
-SURE = 0.9
-WORTH_ASKING = 0.3
+SURE = 0.8
+WORTH_ASKING = 0.2
 _NOTES_FOR_A_PROPOSAL, _FEWEST_PROPOSALS, _MOST_PROPOSALS = 15, 3, 10
 _SURE_OF_THE_WORDS = 0.5
 
