@@ -1,4 +1,4 @@
-"""Fits the weights that say how surely one note changes another, and reports on to-dos.
+"""Fits the weights that say how surely one note changes another.
 
 python -m training.fit_sleep
 

@@ -1,7 +1,8 @@
 """`mentions` edges: from a note to the entities and the titles that it names.
 
 A name becomes an entity once two notes share it. Each note makes a bounded number of edges,
-and a name that is everywhere makes none: keywords serve it better.
+and a name that is everywhere makes none: keywords serve it better. Nor does a title of one word,
+where a note uses that word in lower case.
 """
 
 from __future__ import annotations
@@ -15,7 +16,6 @@ _MOST_MENTIONS = 30
 _MOST_NAMESAKES = 3
 _CHARS_READ = 8_000
 _SHORT_NOTE_CHARS = 300
-_COMMON_WORD_WEIGHT = 0.3
 
 
 class Mentions:
@@ -36,7 +36,7 @@ class Mentions:
         edges = [
             edge
             for key in likeliest[:_MOST_MENTIONS]
-            for edge in self._edges_to(note, key, as_name=key in found)
+            for edge in self._edges_to(note, key, as_name=" " in key or key in found)
         ]
         wanted = {edge.dst for edge in edges}
         old = store.edges.leaving([note.id], ["mentions"])
@@ -62,8 +62,8 @@ class Mentions:
         for key in keys:
             if len(self._bearers(key, note)) <= _MOST_NAMESAKES:
                 for other in self._store.nodes.many(self._sharers(key, note)).values():
-                    as_name = " " in key or key in names.names(other.text[:_CHARS_READ])
-                    self._store.edges.derive([_title_edge(other.id, note.id, key, as_name)])
+                    if " " in key or key in names.names(other.text[:_CHARS_READ]):
+                        self._store.edges.derive([Edge(other.id, "mentions", note.id)])
         return keys
 
     def _bearers(self, key: str, note: Memory) -> list[str]:
@@ -91,12 +91,6 @@ class Mentions:
 
     def _edges_to(self, note: Memory, key: str, *, as_name: bool) -> list[Edge]:
         entities = self._store.names.bearers(key, note.scope, "entity")
-        edges = [Edge(note.id, "mentions", entity) for entity in entities]
-        if len(titled := self._bearers(key, note)) <= _MOST_NAMESAKES:
-            others = (other for other in titled if other != note.id)
-            edges += (_title_edge(note.id, other, key, as_name) for other in others)
-        return edges
-
-
-def _title_edge(src: str, dst: str, key: str, as_name: bool) -> Edge:
-    return Edge(src, "mentions", dst, 1.0 if as_name or " " in key else _COMMON_WORD_WEIGHT)
+        titled = self._bearers(key, note) if as_name else []
+        named = [*entities, *(titled if len(titled) <= _MOST_NAMESAKES else ())]
+        return [Edge(note.id, "mentions", other) for other in named if other != note.id]

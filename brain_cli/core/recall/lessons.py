@@ -10,16 +10,19 @@ from typing import NamedTuple
 from brain_cli.core.recall import likeness
 from brain_cli.core.recall.candidate import Candidate, Taught
 from brain_cli.core.recall.query import Query
+from brain_cli.core.recall.weights import DEFAULTS
 from brain_cli.language import cues, swaps, terms
 from brain_cli.model import Episode, Memory
 from brain_cli.store.store import Store
 
 _COMPARED = 120
 _CONSIDERED = 8
-_UNLIKE, _REWORDED, _WARNING_FROM = 0.22, 0.6, 0.85
+_UNLIKE, _REWORDED, _CERTAIN = 0.22, 0.6, 0.85
 _MOST_MARGIN = 0.2
-_NO_STRENGTH, _FULL_STRENGTH = 0.03, 0.6
-_OWN_ANSWER_DISCOUNT = 0.3
+_NO_STRENGTH, _FULL_STRENGTH = 0.1, 0.58
+# A hit scores about 6.5 on these signals for being the best of a poor lot.
+_OWN_EVIDENCE = ("keywords", "meaning", "whole", "date", "rerank")
+_NO_OWN_ANSWER, _DISCOUNT_PER_POINT = 6.5, 0.125
 _FOR_THE_REST = 0.4
 _COVERS_THE_QUESTION = 0.9
 _CHARS_READ = 4_000
@@ -38,6 +41,8 @@ class Lesson(NamedTuple):
     """Likeness, raised if no other judged question comes near. Infinite for the same words."""
     sure: bool
     """Close enough to stand in for the memory's own evidence."""
+    certain: bool
+    """So close that it holds even where the question has a good answer of its own."""
     asked: set[str]
     """The question's terms that the judged question has too."""
 
@@ -94,18 +99,18 @@ class Lessons:
         query, episode = self._query, judged.episode
         asked = query.found_in(episode.question)
         if terms.words(query.text) == terms.words(episode.question):
-            closeness, sure, warns = math.inf, True, True
+            closeness, sure, certain = math.inf, True, True
         else:
             mismatch = likeness.mismatch(self._store, query, episode)
-            closeness = judged.likeness + 2 * self._margin(judged) - mismatch
+            closeness = judged.likeness + self._margin(judged) - mismatch
             swapped = swaps.one_thing_differs(query.text, episode.question)
-            sure = judged.likeness >= _REWORDED and not swapped
-            warns = sure and judged.likeness >= _WARNING_FROM and not mismatch
+            sure = judged.likeness >= _REWORDED and not swapped and not mismatch
+            certain = sure and judged.likeness >= _CERTAIN
         for memory, verdict in judged.verdicts:
             known = asked | query.found_in(f"{memory.title or ''} {memory.text[:_CHARS_READ]}")
             # What was wrong for that question may have just the word that this one adds.
-            if verdict > 0 or (warns and known == asked):
-                yield memory.id, Lesson(episode, verdict, closeness, sure, asked)
+            if verdict > 0 or (certain and known == asked):
+                yield memory.id, Lesson(episode, verdict, closeness, sure, certain, asked)
 
     def _margin(self, judged: Judged) -> float:
         """How far it stands out from the judged questions that have other answers."""
@@ -122,14 +127,20 @@ class Lessons:
         return [id_ for id_, lesson in self._lessons.items() if lesson.verdict > 0]
 
     def applied(self, ranked: Sequence[Candidate]) -> list[Candidate]:
-        """Once the reranker has read them, a question with a good answer of its own needs less."""
-        own = [hit for hit in ranked if hit.id not in self._lessons and hit.logit is not None]
-        best_read = max((hit.signals["rerank"] for hit in own), default=0.0)
+        """The better a question's own best hit, the likelier that it asks something else."""
+        if not self._lessons:
+            return list(ranked)
+        own = (
+            sum(DEFAULTS[name] * hit.signal(name) for name in _OWN_EVIDENCE)
+            for hit in ranked
+            if hit.id not in self._lessons
+        )
+        discount = _DISCOUNT_PER_POINT * (max([_NO_OWN_ANSWER, *own]) - _NO_OWN_ANSWER)
         served: set[str] = set()
         changed: dict[str, Candidate] = {}
         for hit in (hit for hit in ranked if hit.id in self._lessons):
             lesson = self._lessons[hit.id]
-            closeness = lesson.closeness - _OWN_ANSWER_DISCOUNT * best_read * (lesson.verdict > 0)
+            closeness = lesson.closeness - (0.0 if lesson.certain else discount)
             strength = min((closeness - _NO_STRENGTH) / (_FULL_STRENGTH - _NO_STRENGTH), 1.0)
             taught = Taught(
                 lesson.episode.question,

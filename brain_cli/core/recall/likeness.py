@@ -11,7 +11,7 @@ from brain_cli.model import Episode, Memory
 from brain_cli.store.store import Store
 
 _PRIOR_QUESTIONS = 8
-_OTHER_SPEAKER, _OTHER_KIND_OF_QUESTION = 0.15, 0.2
+_OTHER_SPEAKER, _OTHER_KIND_OF_QUESTION = 0.33, 0.2
 
 
 def likeness(store: Store, query: Query, judged: Sequence[Episode]) -> list[float]:

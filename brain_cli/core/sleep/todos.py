@@ -14,7 +14,7 @@ from brain_cli.language import intentions, spans, statements, windows
 from brain_cli.model import Filters, Memory, Range
 from brain_cli.store.store import Store
 
-# Logits, chosen with `python -m training.fit_sleep`. "Need to" is evidence of its own.
+# Logits, measured by `python -m tests.benchmarks.todos`. "Need to" is evidence of its own.
 _IF_ANNOUNCED, _IF_NOT = -1.0, 2.5
 _DONE = 1.0
 _SENTENCES_READ = 150
