@@ -36,6 +36,7 @@ _COST_OF_A_WRONG_ANSWER = 3
 class Case(NamedTuple):
     person: str
     label: Row
+    question: str
     found: list[Evidence]
     features: list[dict[str, float]]
     changes: list[tuple[int, int]]
@@ -67,7 +68,7 @@ def cases(person: Person) -> Iterator[Case]:
 def case_of(person: str, label: Row, query: Query, found: list[Evidence]) -> Case:
     pairs = permutations(range(len(found)), 2)
     changes = [(a, b) for a, b in pairs if weigh.would_change(found[b], found[a])]
-    return Case(person, label, found, features(query, found), changes)
+    return Case(person, label, query.text, found, features(query, found), changes)
 
 
 def fit(chosen: Sequence[Case]) -> dict[str, Any]:

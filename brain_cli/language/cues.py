@@ -54,6 +54,11 @@ def is_passing(text: str) -> bool:
     return bool(re.search(_PASSING, text, re.IGNORECASE))
 
 
+def tells_a_state(text: str) -> bool:
+    """As "rent is 900" does, where "oil change at 41,300" may be an event."""
+    return bool(re.search(r"\b(?:is|are|am|was|were)\b|[:=] ", text, re.IGNORECASE))
+
+
 def is_many_valued(text: str) -> bool:
     return bool(re.search(_MANY_VALUED, text, re.IGNORECASE))
 

@@ -30,6 +30,17 @@ _ANNOUNCED = re.compile(
     r"|don['’]?t forget to)\s+\w",
     re.IGNORECASE,
 )
+_AHEAD = re.compile(
+    r"\b(?:should|shall|will|i['’]ll|going to|gonna|ought to|needs? to|ha(?:ve|s)n['’]?t|forget"
+    r"|next (?:job|step)s?|tomorrow|tmrw|tonight|(?:this|next) week(?:end)?|due|asap"
+    r"|(?:by|before) (?:the \d|(?:mon|tue|wed|thu|fri|sat|sun)))",
+    re.IGNORECASE,
+)
+_PAST = re.compile(
+    r"\b(?:\w{2,}ed|done|did|sent|paid|bought|got|rang|wrote|written|spoke|told|gave|took|made"
+    r"|went|came|put|said|found|sold|met|saw|had|left|brought)\b",
+    re.IGNORECASE,
+)
 _ANY = re.compile(r"\[[ xX]?\]|[☐☑☒✓✔]|DONE|(?i:to[- ]?do|remind|action item| to |gotta|must )")
 
 
@@ -61,6 +72,14 @@ def sentences(text: str) -> list[Sentence]:
 
 def is_announced(sentence: str) -> bool:
     return bool(_ANNOUNCED.search(sentence))
+
+
+def looks_ahead(sentence: str) -> bool:
+    return bool(_AHEAD.search(sentence))
+
+
+def looks_back(sentence: str) -> bool:
+    return bool(_PAST.search(sentence))
 
 
 def tasks(text: str) -> Iterator[Task]:

@@ -34,7 +34,7 @@ def outcomes(notes, folder):
     with open_store(folder / "brain.db") as brain:
         brain.add_files(write_rows(folder / "notes.jsonl", records))
         brain.sleep(only=["read"])
-        stored = {memory.id: memory for memory in brain.journal()}
+        stored = {memory.id: memory for memory in brain._store.nodes.stream(Filters())}
         tasks = brain._store.agenda.tasks(Filters())
         ever = [(stored[t.note].ref, t.place.of(stored[t.note].text)) for t in tasks]
         still = [(stored[todo.note].ref, todo.text) for todo in brain.todos()]

@@ -11,7 +11,8 @@ MEMORY_FIELDS = {"id", "kind", "text", "title", "at", "tags", "ref", "source", "
 def test_an_empty_store_says_how_to_begin(brain):
     assert "brain add" in brain().out
     assert "brain add" in brain("show").out
-    assert [brain.show(name) for name in LISTS] == [[]] * len(LISTS)
+    assert all(brain.show(name) == [] for name in LISTS if name != "today")
+    assert not any(brain.show("today").values())
     assert not brain.db.exists()
 
 

@@ -156,8 +156,9 @@ def test_an_unconfirmed_replacement_is_a_conflict_for_the_user(quick, model):
     )
     new = quick.add("The treasurer orders the club's seeds", "--wait")
     assert quick.show(old)["status"] == "current"
-    listed = quick("show", "conflicts").out
-    assert f"brain edit {new[:6]} --replaces {old[:6]}" in listed
+    listed = quick("show", "conflicts")
+    assert (old[:6] in listed.out, new[:6] in listed.out) == (True, True)
+    assert "brain review" in listed.err
     quick("edit", old, "--status", "current")
     assert quick.show("conflicts") == []
 

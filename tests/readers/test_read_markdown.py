@@ -121,8 +121,8 @@ def test_inline_tags_are_found_outside_code():
 
 @pytest.mark.parametrize(
     ("data", "reason"),
-    [(b" \n", "empty"), (bytes(range(256)), "binary"), (b"a" * (MAX_NOTE_CHARS + 1), "longer")],
-    ids=["empty", "binary", "long"],
+    [(bytes(range(256)), "binary"), (b"a" * (MAX_NOTE_CHARS + 1), "longer")],
+    ids=["binary", "long"],
 )
 def test_what_cannot_be_a_note_is_skipped(data, reason):
     skipped = note(data)

@@ -16,13 +16,13 @@ from brain_cli.model import Range
 from brain_cli.results import Earlier
 
 # `python -m training.fit` reports what each threshold gets right and wrong.
-ENOUGH = 0.4
+ENOUGH = 0.5
 WORTH_SHOWING = 0.12
 _WORTH_CITING = 0.03
 _MOST_DOUBTFUL = 3
-_IN_A_LIST = 0.2
+_IN_A_LIST = 0.15
 _WAS_THE_ANSWER = 0.5
-_SURELY_WAS = 0.6
+_SURELY_WAS = 0.65
 _MOST_LISTED = 8
 
 

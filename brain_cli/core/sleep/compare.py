@@ -6,6 +6,7 @@ It is asked from both ends: what the later one changed, and then what that value
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from brain_cli.language import cues, names, statements, terms, values, windows
 from brain_cli.model import Range
 
 _HOPELESS = -3.0
+_SAME_FORM = 0.4
 
 
 class Comparison(NamedTuple):
@@ -90,6 +92,20 @@ def features(one: Comparison, others: Sequence[Comparison]) -> dict[str, float]:
         "passing": float(cues.is_passing(after)),
         "many valued": float(cues.is_many_valued(after) and cues.is_many_valued(before)),
     }
+
+
+def may_be_a_series(one: Comparison) -> bool:
+    """Each entry of a log has a new figure, and none of them replaces another."""
+    before = _sentence(one.pair.old.note.text, one.was)
+    after = _sentence(one.pair.new.note.text, one.became)
+    known = set(terms.words(before))
+    added = " ".join(word for word in terms.words(after) if word not in known)
+    has_figures = all(re.search(r"\d", words) for words in (one.old_words, one.new_words))
+    return (
+        has_figures
+        and terms.share(set(terms.key_terms(before)), set(terms.key_terms(after))) >= _SAME_FORM
+        and not (cues.tells_a_state(before) or cues.announces_change(added))
+    )
 
 
 def _evidence(one: Comparison) -> float:

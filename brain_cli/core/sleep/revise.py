@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from brain_cli.core.revisions import change, review
 from brain_cli.core.revisions.resolver import Resolver
-from brain_cli.core.sleep.compare import Comparison, features
+from brain_cli.core.sleep.compare import Comparison, features, may_be_a_series
 from brain_cli.encoders.manifest import READER_FOLDER
 from brain_cli.encoders.protocols import sigmoid
 from brain_cli.language import spans
@@ -66,7 +66,8 @@ def _is_sure(rated: Rated) -> bool:
     own = rated.comparison
     is_entitled = own.pair.new.note.origin in ("user", own.pair.old.note.origin)
     sureness = min(own.backward.sureness, own.forward.sureness)
-    return rated.chance >= SURE and sureness >= _SURE_OF_THE_WORDS and is_entitled
+    is_clear = sureness >= _SURE_OF_THE_WORDS and not may_be_a_series(own)
+    return rated.chance >= SURE and is_clear and is_entitled
 
 
 def apply(store: Store, compared: Sequence[Comparison], notes_read: int) -> None:

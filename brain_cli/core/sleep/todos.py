@@ -10,13 +10,14 @@ from brain_cli.core.revisions import change
 from brain_cli.core.sleep.neighbours import Pair
 from brain_cli.core.sleep.run import SleepRun
 from brain_cli.encoders.protocols import WHAT_IS_TO_DO, Reader, is_it_done
-from brain_cli.language import intentions, spans, statements, windows
+from brain_cli.language import intentions, spans, statements, terms, windows
 from brain_cli.model import Filters, Memory, Range
 from brain_cli.store.store import Store
 
 # Logits, measured by `python -m tests.benchmarks.todos`. "Need to" is evidence of its own.
-_IF_ANNOUNCED, _IF_NOT = -1.0, 2.5
-_DONE = 1.0
+_IF_ANNOUNCED, _IF_AHEAD, _OTHERWISE = -1.0, -0.5, 2.5
+# By itself the reader lets nearly any news on a to-do's subject finish it.
+_SHARED_TERM, _MOST_SHARED, _LOOKS_BACK, _LOOKS_AHEAD, _DONE = 2.9, 3, 4.6, -3.0, 9.2
 _SENTENCES_READ = 150
 # In a longer text a bare imperative is an instruction far more often than a task.
 _QUICK_NOTE_CHARS = 600
@@ -53,7 +54,8 @@ def intended(reader: Reader, text: str) -> Iterator[Range]:
     ]
     marks = reader.read([(WHAT_IS_TO_DO, sentence.shown(text)) for sentence, _ in sentences])
     for (sentence, is_announced), mark in zip(sentences, marks, strict=True):
-        if mark.answers > (_IF_ANNOUNCED if is_announced else _IF_NOT):
+        least = _IF_AHEAD if intentions.looks_ahead(sentence.shown(text)) else _OTHERWISE
+        if mark.answers > (_IF_ANNOUNCED if is_announced else least):
             task = windows.marked(text, sentence.place, sentence.shown(text), mark.value)
             start = statements.around(text, task).start if task.of(text) else sentence.place.start
             yield Range(max(start, sentence.place.start), sentence.place.stop)
@@ -72,9 +74,22 @@ def finished(store: Store, reader: Reader, pairs: Sequence[Pair]) -> list[Finish
         if (pair.new.note.at - pair.old.note.at).days <= _DAYS_TO_FINISH
     ]
     marks = reader.read([(is_it_done(t.of(p.old.note.text)[:240]), p.new.shown) for p, t in asked])
-    found = (Finished(*one, mark.answers) for one, mark in zip(asked, marks, strict=True))
+    found = (
+        Finished(*one, mark.answers + _evidence_of_words(*one))
+        for one, mark in zip(asked, marks, strict=True)
+    )
     best = {(one.pair.old.note.id, one.task): one for one in sorted(found, key=lambda f: f.logit)}
     return [one for one in best.values() if one.logit > _DONE]
+
+
+def _evidence_of_words(pair: Pair, task: Range) -> float:
+    later = pair.new.shown
+    shared = set(terms.key_terms(task.of(pair.old.note.text))) & set(terms.index_terms(later))
+    return (
+        _SHARED_TERM * min(len(shared), _MOST_SHARED)
+        + _LOOKS_BACK * intentions.looks_back(later)
+        + _LOOKS_AHEAD * (intentions.is_announced(later) or intentions.looks_ahead(later))
+    )
 
 
 def _repeats(pair: Pair, task: Range) -> bool:
