@@ -83,7 +83,9 @@ class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """A list item such as "- [ ] ring Al" is text, since no option has a space in its name."""
         valued = {name for p in self.params if not getattr(p, "is_flag", True) for name in p.opts}
-        is_item = [arg.startswith("- ") and before not in valued for before, arg in pairwise(["", *args])]
+        is_item = [
+            arg.startswith("- ") and before not in valued for before, arg in pairwise(["", *args])
+        ]
         if any(is_item) and "--" not in args:
             args = [*compress(args, map(operator.not_, is_item)), "--", *compress(args, is_item)]
         return super().parse_args(ctx, args)

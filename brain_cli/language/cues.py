@@ -71,6 +71,12 @@ def asks_of_the_past(question: str) -> bool:
     return bool(re.search(r"\b(?:did|was|were|last|latest|recent)\b", question, re.IGNORECASE))
 
 
+def closing_verb(question: str) -> set[str]:
+    """The term "use", of "which database does Apollo use": a note may well have another verb."""
+    asked = re.search(r"\b(?:do|does|did) (?:the |my |our )?\S+ (\w+)\W*$", question, re.IGNORECASE)
+    return set(terms.key_terms(asked[1])) if asked else set()
+
+
 def refers_back(question: str) -> bool:
     """As "and his number?" does."""
     return bool(re.search(_REFERS_BACK, question, re.IGNORECASE))

@@ -65,6 +65,8 @@ def _is_sibling(query: Query, evidence: Evidence) -> bool:
     """It has the question's words but for one, and another thing's name in that one's place."""
     if len(missing := evidence.missing(query)) != 1:
         return False
+    if missing == cues.closing_verb(query.text) - query.names:
+        return False
     other_name = query.names & missing and names.name_terms(evidence.text) - evidence.value_words
     sides = set(swaps.swapped(query.text, missing, evidence.text))
     rest = evidence.sentence.replace(evidence.words, " ").strip(" .") or evidence.sentence

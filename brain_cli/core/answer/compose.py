@@ -58,6 +58,9 @@ def _single(recalled: Recalled, best: Weighed, likeliest: Sequence[Weighed]) -> 
     leading = [e for e, _, _ in likeliest if e.alone and e.alone.leads_on > 0][:1]
     earlier = [Earlier(e.words, e.hit.id, e.hit.memory.at) for e in before if e.words]
     drafted = draft.of_parts(recalled, [_part(query, answer, earlier)], best.stands)
+    if drafted.earlier and answer.hit.memory.kind != "correction":
+        stale = [*earlier, *drafted.earlier]
+        drafted = draft.of_parts(recalled, [_part(query, answer, stale)], best.stands)
     more = (
         replace(_part(query, e).focused(), outdated_by=answer.hit.id if e in before else None)
         for e in (*later, *leading, *before, *shown)

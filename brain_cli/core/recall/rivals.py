@@ -55,7 +55,11 @@ def _restates(query: Query, old: Found, new: Found) -> bool:
     asked, still_asked = query.found_in(before), query.found_in(after)
     # In a chat, words of change are everywhere.
     announced = cues.announces_change(after) and new.memory.thread is None
-    if not asked or query.names & (asked - still_asked) or not (announced or _drops_words(before, after)):
+    if (
+        not asked
+        or query.names & (asked - still_asked)
+        or not (announced or _drops_words(before, after))
+    ):
         return False
     least_overlap, least_asked, slack = (
         (0.3, 0.6, _LOGIT_SLACK_FOR_CHANGE) if announced else (0.5, 0.99, _LOGIT_SLACK)
