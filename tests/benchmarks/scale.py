@@ -1,7 +1,7 @@
 """Times search, add and sleep at two sizes, and measures what quantising costs in recall.
 
 It starts from the store that `speed` made. Notes past its size are copies with a new title and
-closing word, and each gets its original's real vector plus noise.
+closing word, and each gets its original's real vector plus noise. They span twenty years.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import itertools
 import shutil
 import tempfile
 from contextlib import ExitStack
+from datetime import date, timedelta
 from pathlib import Path
 from statistics import mean
 
@@ -22,6 +23,7 @@ from tests.benchmarks import speed, support
 from tests.benchmarks.support import BRAIN, environment, report, timed, warm_process
 
 _NOISE = 0.012
+_DAYS = 7_300
 
 
 def originals(brain):
@@ -35,8 +37,10 @@ def originals(brain):
 def build(db, size, notes, real):
     order = np.random.default_rng(0).permutation(len(notes))
     chosen = [int(index) for index in itertools.islice(itertools.cycle(order), size)]
+    today = date.today()
     records = (
-        {"ref": str(number), "title": f"{notes[index].title}{number // len(notes) or ''}",
+        {"ref": str(number), "at": str(today - timedelta(number * _DAYS // size + 1)),
+         "title": f"{notes[index].title}{number // len(notes) or ''}",
          "text": f"{notes[index].text} copy{number // len(notes)}"}
         for number, index in enumerate(chosen)
     )  # fmt: skip
@@ -104,7 +108,12 @@ def main():
             env = environment(shutil.copy(kept, folder), daemon=0)
             sleeps(size, env, folder)
             warm = stack.enter_context(warm_process(env | {"BRAIN_DAEMON": "1"}))
-            runs = speed.warm_commands(warm) | {"cold search": ([BRAIN, "search", "{}"], env)}
+            runs = speed.warm_commands(warm) | {
+                "cold search": ([BRAIN, "search", "{}"], env),
+                "warm search --exact": ([BRAIN, "search", "--exact", "{}"], warm),
+                "warm show journal": ([BRAIN, "show", "journal"], warm),
+                "warm show today": ([BRAIN, "show", "today"], warm),
+            }
             commands |= {(size, name): run for name, run in runs.items()}
         for (size, name), (seconds, megabytes) in speed.side_by_side(commands).items():
             report(size=size, work=name, seconds=seconds, megabytes=megabytes)

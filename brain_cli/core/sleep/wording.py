@@ -40,6 +40,7 @@ class _Subject(NamedTuple):
     score: float
     phrase: str
     spelled: str
+    is_name: bool
 
 
 def prose(memory: Memory) -> list[str]:
@@ -70,7 +71,8 @@ def describe(
     quotes = {m.id: quote for m in newest[: _QUOTED * 3] if (quote := _quote(m, subject.phrase))}
     if not (quoted := list(quotes)[:_QUOTED]):
         return None
-    others = _distinct([subject, *(s for s in subjects if len(naming[s]) >= _FEWEST_NAMING)])[1:]
+    telling = (s for s in subjects if s.is_name or " " in s.phrase)
+    others = _distinct([subject, *(s for s in telling if len(naming[s]) >= _FEWEST_NAMING)])[1:]
     also = f" They also mention {', '.join(s.spelled for s in others)}." * bool(others)
     opening = f"{size} notes around {subject.spelled}, {period([m.at for m in members])}.{also}"
     lines = [opening, "The latest that stand:", *(f"- {quotes[id_]}" for id_ in quoted)]
@@ -121,9 +123,8 @@ def _subjects(
             weight = (1.6 if is_name else 1.0) * (1.5 if " " in phrase else 1.0)
             spellings = Counter(own[phrase] for own in has.values() if phrase in own)
             spelled = titles.get(phrase) or spellings.most_common(1)[0][0]
-            found.append(
-                _Subject((count + in_titles[phrase]) * own_share**0.5 * weight, phrase, spelled)
-            )
+            score = (count + in_titles[phrase]) * own_share**0.5 * weight
+            found.append(_Subject(score, phrase, spelled, is_name))
     return sorted(found, reverse=True)
 
 
