@@ -48,18 +48,20 @@ def find_clusters(snapshot: Snapshot, graph: igraph.Graph) -> list[Cluster]:
 
 
 def _settle_with_neighbours(homes: dict[int, int], graph: igraph.Graph) -> None:
-    """Spread outwards from the communities; each newcomer joins the one it is most tied to."""
+    """Spread outwards from the communities; a newcomer joins one that has most of its ties."""
     edges, weights = graph.get_edgelist(), graph.es["weight"]
-    arrivals = dict(homes)
+    arrivals, strengths = dict(homes), graph.strength(weights="weight")
+    ties: dict[tuple[int, int], float] = defaultdict(float)
     while arrivals:
-        ties: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+        joining = {}
         for vertex, community in arrivals.items():
             for edge in graph.incident(vertex):
                 neighbour = sum(edges[edge]) - vertex
                 if neighbour not in homes:
-                    ties[neighbour][community] += weights[edge]
-        arrivals = {vertex: max(tie, key=tie.__getitem__) for vertex, tie in ties.items()}
-        homes.update(arrivals)
+                    ties[neighbour, community] += weights[edge]
+                    if 2 * ties[neighbour, community] > strengths[neighbour]:
+                        joining[neighbour] = community
+        homes.update(arrivals := joining)
 
 
 def _group(strays: Sequence[int], graph: igraph.Graph) -> tuple[list[list[int]], list[int]]:

@@ -16,6 +16,7 @@ _OPENERS = frozenset(".!?:;\"“'‘([*_->|#")
 _CALENDAR_TEXT = """january february march april may june july august september october november
 december monday tuesday wednesday thursday friday saturday sunday"""
 _NEVER = terms.STOP_WORDS | frozenset(_CALENDAR_TEXT.split()) | {"ill", "ok", "youre", "theyre"}
+_HONORIFICS = frozenset({"Dr", "Mr", "Mrs", "Ms", "Mx", "Prof"})
 
 
 class Name(NamedTuple):
@@ -68,7 +69,7 @@ def _trimmed(run: list[str], opens_sentence: bool) -> Iterator[Name]:
         run, opens_sentence = run[1:], False
     while run and _is_filler(run[-1]):
         run = run[:-1]
-    if not run or len(run) > LONGEST_NAME:
+    if _HONORIFICS.issuperset(run) or len(run) > LONGEST_NAME:
         return
     plain_opener = opens_sentence and run[0].istitle() and run[0].isalpha()
     yield Name(" ".join(run), certain=len(run) > 1 or not plain_opener)

@@ -41,12 +41,14 @@ def test_the_same_snapshot_gives_the_same_picture():
 def test_memories_in_no_community_sit_with_their_neighbours():
     snapshot = Snapshot(
         [memory(id) for id in ("a", "b", "entity", "fact", "alone")]
-        + [memory("insight", kind="insight")],
+        + [memory("insight", kind="insight"), memory("other")],
         [
             Edge("a", "mentions", "entity", 0.0),
             Edge("b", "mentions", "entity", 0.9),
-            Edge("fact", "mentions", "entity"),
+            Edge("fact", "mentions", "entity", 0.5),
             Edge("insight", "derived_from", "a"),
+            Edge("alone", "similar", "a", 0.3),
+            Edge("alone", "similar", "other", 0.8),
         ],
         communities={"a": 4, "b": 9},
         community_titles={4: "A", 9: "B"},
@@ -54,7 +56,7 @@ def test_memories_in_no_community_sit_with_their_neighbours():
     assert members_by_title(snapshot) == {
         "A": ["a", "insight"],
         "B": ["b", "entity", "fact"],
-        "Everything else": ["alone"],
+        "Everything else": ["alone", "other"],
     }
     [island] = [island for island in lay_out(snapshot) if island.title == "A"]
     assert island.places[5] == island.centre
