@@ -72,6 +72,7 @@ def night_of(person: Person) -> Night:
 
 
 def fit(nights: Sequence[Night]) -> dict[str, float]:
+    nights = [n._replace(compared=[c for c in n.compared if not c.is_announced]) for n in nights]
     rows = [row for night in nights for row in revise.feature_rows(night.compared)]
     right = torch.tensor([float(n.is_right(one)) for n in nights for one in n.compared])
     inputs = torch.tensor([[1.0, *row.values()] for row in rows])

@@ -41,6 +41,11 @@ _ADDITION = re.compile(
     re.I,
 )
 _SUBJECT = re.compile(r"((?:[\w'’]+ ){1,3}?)(?:is|are|was|has|moved|changed) ", re.I)
+_NO_VALUE = re.compile(
+    r"\b(?:(?:don['’]?t|do not|can['’]?t) (?:know|remember)|no idea|not sure|dunno"
+    r"|other way a?round|backwards|mixed up|(?:ends|starts|begins) (?:in|with) \d+\W*$)",
+    re.I,
+)
 _WORD = re.compile(r"\S+")
 _FILLER_TEXT = "actually really now instead sorry changed moved meant thats theyre hes shes"
 _FILLER = frozenset(map(terms.stem, _FILLER_TEXT.split()))
@@ -49,6 +54,16 @@ _FILLER = frozenset(map(terms.stem, _FILLER_TEXT.split()))
 def adds(text: str) -> bool:
     """As "also bring a pencil" does."""
     return bool(_ADDITION.search(text)) and _skip(_OPENING, text, 0) == 0 and "instead" not in text
+
+
+def gives_no_value(text: str) -> bool:
+    """As "it's the other way round" does: none of its words can stand in the old value's place."""
+    return bool(_NO_VALUE.search(text, *assertion(text)))
+
+
+def denies_an_owner(text: str) -> bool:
+    """As "that's Jo's plate, not Ben's" does."""
+    return any(re.match(r"\w+['’]s\b", match[1]) for match in _denials(text, 0))
 
 
 def subject(text: str) -> set[str]:

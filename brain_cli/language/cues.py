@@ -38,6 +38,10 @@ _REFERS_BACK = (
     r"^\W*(?:and|but|also|(?:what|how) about)\b"
     r"|\b(?:it|its|he|him|his|she|her|they|them|their|that|those|there|ones?)\b"
 )
+_RELATIVE = (
+    r"\b(\w+)['’]s (wife|husband|partner|(?:girl|boy)?friend|mum|mom|mother|dad|father|sister"
+    r"|brother|son|daughter|boss|neighbou?r)\b"
+)
 _WHEN = r"^\W*when\b|\bhow long\b|\b(?:what|which) (?:date|day|month|year)\b"
 _TIME = (
     r"\b(?:yesterday|tomorrow|last|next|ago|since|recently|years?|months?|week(?:end)?s?"
@@ -61,6 +65,22 @@ def tells_a_state(text: str) -> bool:
 
 def is_many_valued(text: str) -> bool:
     return bool(re.search(_MANY_VALUED, text, re.IGNORECASE))
+
+
+def is_about_a_relative(sentence: str, question: str) -> bool:
+    """As "Tom's wife drives a Golf" is, for "what does Tom drive"."""
+    match = re.match(_RELATIVE + r" (?!is\b)(\w+)", sentence, re.IGNORECASE)
+    asked = set(terms.phrase(question).split())
+    person, relative, verb = map(terms.phrase, match.groups()) if match else ("", "", "")
+    return {person, verb} <= asked and relative not in asked and "who" not in asked
+
+
+def without_change(text: str) -> str:
+    return re.sub(rf"{_CHANGE}|\bgo(?:es|ing) (?:up|down)\b|\bpushed\b", " ", text, flags=re.I)
+
+
+def is_cancelled(text: str) -> bool:
+    return bool(re.search(r"\b(?:(?<!not )cancell?ed|called off)\b", text, re.IGNORECASE))
 
 
 def asks_when(question: str) -> bool:

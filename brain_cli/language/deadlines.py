@@ -101,7 +101,7 @@ _DAYS: tuple[_Form, ...] = (
     (rf"{MONTH}\.? (?:the )?{DAY}(?![\d:])(?:,? {YEAR})?", _calendar),
     (rf"(?<!/)(?!24/7)(?P<one>\d\d?)/(?P<other>\d\d?)(?:/{YEAR})?(?!/)", _figures),
     (r"(?:on|by|before|due|to|for) the (?P<day>\d\d?)(?:st|nd|rd|th)(?! floor)", _day_of_month),
-    (rf"(?P<weekday>{_SPELLED_WEEKDAY})", _weekday),
+    (rf"(?P<weekday>{_SPELLED_WEEKDAY})(?! (?:morning|afternoon|evening|night)s)", _weekday),
     (rf"(?:{_AHEAD}|on) (?P<weekday>{_SHORT_WEEKDAY})", _weekday),
     (rf"(?P<weekday>{_SHORT_WEEKDAY})(?= (?:at )?\d)", _weekday),
     (r"tomorrow|tmrw", lambda _, written: written + timedelta(1)),
@@ -131,6 +131,13 @@ def may_name_a_day(text: str) -> bool:
 
 def due(task: str, written: date) -> date | None:
     return next((day for day, _ in _days(task.lower(), written, _DAYS + _LOOSER_DEADLINES)), None)
+
+
+def starts(text: str, written: date) -> date | None:
+    """The day on which "the rent goes up from March" takes effect."""
+    match = re.search(r"\b(?:from|starting|as of|effective) ((?:\w+ ?){1,3})", text, re.IGNORECASE)
+    is_a_move = match and " to " in text[match.start() :]
+    return due(f"by {match[1]}", written) if match and not is_a_move else None
 
 
 def in_note(text: str, written: date) -> Iterator[tuple[Range, Upcoming]]:

@@ -13,7 +13,7 @@ from brain_cli.model import Range
 
 _MARKER = re.compile(r"[ \t]*(?:(?:[-*+>•]|\d+[.)])[ \t]+)*(?:\[[ xX]\][ \t]+)?")
 _TABLE_RULE = re.compile(r"[ |:-]+")
-_BREAK = re.compile(r"[,;，；]\s+(?:(?:and|but)\s+)?|\s+(?:and|but|[/|+&·–—-])\s+")
+_BREAK = re.compile(r"[,;，；]\s+(?:(?:and|but)\s+)?|\s+(?:and|but|[/|+·–—-]|&(?! [A-Z]))\s+")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|`[^`]*`|\"[^\"]*\"|“[^“”]*”")
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have)\b|\w[:=] ")
 # A clause that opens with one of these goes on from the clause before it.

@@ -14,6 +14,7 @@ _LEAD_CHARS = 70
 _CONTEXT_CHARS = 170
 # In "from X to Y" the value is Y, whichever the reader marked.
 _TO = re.compile(r" to ((?:(?![,;.!]\s|[.!]$)[^\n]){1,40})(?![^,;.!\n])")
+_REST_OF_A_NAME = re.compile(r" & [A-Z]\w*")
 
 
 class Window(NamedTuple):
@@ -70,6 +71,10 @@ def marked(text: str, window: Range, shown: str, value: Range) -> Range:
         start -= 1
     while stop < window.stop and _joined(text, stop):
         stop += 1
+    if text[start : start + 1].isupper() and (
+        rest := _REST_OF_A_NAME.match(text, stop, window.stop)
+    ):
+        stop = rest.end()
     moved = text.endswith("from ", 0, start) and _TO.match(text, stop, window.stop)
     return Range(*moved.span(1)) if moved else Range(start, stop)
 

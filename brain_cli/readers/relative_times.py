@@ -8,7 +8,6 @@ from brain_cli.errors import InputError
 from brain_cli.readers.times import stated_time
 
 _LONGEST = 60
-# A day with no year stays an error, since nothing says which year is meant.
 _MONTH = re.compile(r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)")
 
 
@@ -17,15 +16,22 @@ def parse_time(text: str, *, end_of_period: bool = False, now: datetime | None =
     words = " ".join(text.lower().split())
     if len(words) <= _LONGEST and re.search("[a-z]", words) and not re.search(r"\d{4}", words):
         with suppress(ValueError, OverflowError):
-            if not _MONTH.search(words) and (
-                stated := _relative(words, now or datetime.now(), end_of_period)
-            ):
-                text = stated
+            read = _latest if _MONTH.search(words) else _relative
+            text = read(words, now or datetime.now(), end_of_period) or text
     try:
         return stated_time(text, end_of_period=end_of_period)
     except InputError as error:
         more = ", or like 7d, friday or last month" * ("write it like" in str(error))
         raise InputError(f"{error}{more}") from None
+
+
+def _latest(words: str, now: datetime, _: bool) -> str | None:
+    """A day or a month with no year is the last one that has begun."""
+    for year in (now.year, now.year - 1):
+        with suppress(InputError):
+            if stated_time(f"{words} {year}") <= now.astimezone():
+                return f"{words} {year}"
+    return None
 
 
 def _relative(words: str, now: datetime, end_of_period: bool) -> str | None:

@@ -14,7 +14,11 @@ from brain_cli.store.connection import EACH, Connection, each
 
 EXISTENCE = {"nodes": "status", "revisions": "state"}
 """For each table, the field whose time also says when a row was undone or put back."""
-_FIELDS = {"nodes": ("text", "title", "status"), "revisions": ("state",), "episodes": ("verdict",)}
+_FIELDS = {
+    "nodes": ("text", "title", "status", "at"),
+    "revisions": ("state",),
+    "episodes": ("verdict",),
+}
 
 
 def tag_field(tag: str) -> str:

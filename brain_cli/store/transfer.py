@@ -85,6 +85,7 @@ class Entry(NamedTuple):
     ids: tuple[str, ...]
     """Its own id, and those that it had in other stores."""
     decided: Mapping[str, float]
+    as_read: Mapping[str, Any]
 
 
 def dump(
@@ -149,6 +150,7 @@ def _memory_document(store: Store, memory: Memory) -> dict[str, Any]:
     for name, value in (
         ("other_ids", store.nodes.other_ids([memory.id])),
         ("decided", store.decisions.of(memory.id)),
+        ("as_read", store.nodes.as_read(memory)),
     ):
         if value:
             document[name] = value
@@ -249,6 +251,11 @@ def _entry(row: Mapping[str, Any], document: Mapping[str, Any]) -> Entry:
         _value("pending", document.get("pending", []), "texts"),
         (row["id"], *_value("other_ids", document.get("other_ids", []), "texts")),
         _decided(document),
+        {
+            name: _value(name, value, _SHAPES["memory"][name])
+            for name, value in _value("as_read", document.get("as_read", {}), (dict,)).items()
+            if name in ("tags", "title", "status")
+        },
     )
 
 

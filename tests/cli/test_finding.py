@@ -154,7 +154,7 @@ def test_a_period_has_a_first_and_a_last_day(text, first, last):
     )
 
 
-@pytest.mark.parametrize("text", ["someday", "good friday", "3 march", "99999999 years ago"])
+@pytest.mark.parametrize("text", ["someday", "good friday", "33 march", "99999999 years ago"])
 def test_what_is_no_date_is_refused(text):
     with pytest.raises(InputError):
         parse_time(text)

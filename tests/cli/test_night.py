@@ -1,6 +1,7 @@
 """What sleep's reading changes, and how the user settles what it only proposes."""
 
 import json
+from datetime import date, timedelta
 
 import pytest
 
@@ -192,3 +193,49 @@ def test_only_the_same_question_is_counted_as_asked_again(quick):
         quick.ask(f"which port does the {question} service use in the staging cluster?")
     quick("sleep")
     assert [insight["text"][:17] for insight in quick.show("insights")] == ["Asked 3 times on "]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "reading"),
+    [
+        ("Atlas standup is at 9:30, in room Oak", "Atlas standup moved to 10:00", "at 10:00,"),
+        ("Atlas uses Postgres 14. Ask Ana", "Upgraded Atlas to Postgres 16", "Postgres 16."),
+        ("garage rent is 60. Pay by card", "rent is now 900", "is 60."),
+    ],
+)
+def test_a_change_that_is_announced_in_the_same_words(brain, earlier, later, reading):
+    old = brain.add(earlier, "--at", "2025-03-04")
+    brain.add(later, "--at", "2026-01-12")
+    brain("sleep")
+    assert reading in (brain.show(old).get("current_text") or earlier)
+
+
+def test_a_change_that_is_still_to_come_is_only_proposed(brain):
+    old = brain.add("Rent is 1200 a month", "--at", "2025-03-04")
+    brain.add(f"Rent goes up to 1300 a month from {date.today() + timedelta(70):%B}")
+    brain("sleep")
+    assert (brain.show(old)["status"], len(brain.show("conflicts"))) == ("current", 1)
+
+
+def test_an_appointment_comes_on_its_new_day_and_not_once_cancelled(brain):
+    first, second = (date.today() + timedelta(days) for days in (5, 7))
+    brain.add(f"Dentist appointment on {first.day} {first:%B} at 10am", "--at", "7d")
+    brain.add(f"Dentist appointment moved to {second.day} {second:%B} at 2pm", "--at", "1d")
+    brain("sleep")
+    assert [one["day"] for one in brain.show("today")["coming"]] == [str(second)]
+    brain.add(f"Dentist appointment on {second.day} {second:%B} is cancelled")
+    assert brain.show("today")["coming"] == []
+
+
+def test_half_of_a_todo_does_not_close_it(brain):
+    brain.add("todo: buy stamps, post the parcel", "--at", "1d")
+    brain.add("Bought stamps")
+    brain("sleep")
+    assert len(brain.show("todos")) == 1
+
+
+def test_a_word_that_is_near_nothing_gets_no_answer_and_one_word_no_padding(brain):
+    rent = brain.add("Rent is 1200 a month")
+    for text in ("todo: renew passport", "Купить молоко", "Paid the window cleaner"):
+        brain.add(text)
+    assert (brain.answer("thanks"), brain.found("rent")) == (None, [rent])

@@ -57,7 +57,6 @@ def test_yesterday():
     [
         ("01/02/2024", "'01/02/2024' could be read two ways; write 2024-02-01 or 2024-01-02"),
         ("1.2.24 10:00", "two ways"),
-        ("3 March", "no year"),
         ("2024-02-30", "cannot read '2024-02-30'"),
         ("soon", "like 2024-03-10"),
         ("12", "cannot read"),

@@ -146,12 +146,17 @@ def _understand_afterwards(cli: Invocation, id_: str) -> None:
 
 
 def _show(cli: Invocation, report: AddReport) -> None:
+    from brain_cli.results import FORGOTTEN
+
     out = cli.out
     cli.status = 1 if report.failures() else 0
     for skip in report.failures()[:_MOST_SKIPS_LISTED]:
         out.tell(("skipped ", "yellow"), f"{skip.source}: {skip.reason}")
     if (unlisted := len(report.failures()) - _MOST_SKIPS_LISTED) > 0:
         out.tell(f"… and {unlisted:,} more; --json lists them all.")
+    forgotten = [skip.source for skip in report.skipped if skip.reason == FORGOTTEN]
+    if 0 < len(forgotten) <= _MOST_SKIPS_LISTED:
+        out.hint(f"Taken for notes that you forgot: {', '.join(forgotten)}")
     out.document(report.document())
     outcomes = {
         "added": report.added, "updated": report.updated, "unchanged": report.unchanged,

@@ -70,6 +70,8 @@ def _show(cli: Invocation, done: Corrected) -> None:
             out.say(("Now: ", "dim"), render.clip(done.correction.reading, out.width - 8), indent=2)
     elif done.effect == "unrelated":
         out.say("That is about something else, so it stands by itself", (_UNDO, "dim"))
+    elif done.effect == "rejects" and not target:
+        out.say("That question still has no answer, and no note is changed", (_UNDO, "dim"))
     elif done.effect == "rejects":
         out.say((short, "cyan"), " no longer answers that, and stays as it is", (_UNDO, "dim"))
     else:

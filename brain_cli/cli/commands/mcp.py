@@ -1,9 +1,11 @@
 from __future__ import annotations
 
+import sys
 from dataclasses import replace
 
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import Scopes
+from brain_cli.errors import UsageError
 from brain_cli.model import Caller, Reporter
 
 
@@ -13,6 +15,8 @@ def mcp(cli: Invocation, scope: Scopes = None) -> None:
     Agents read the scopes that are named, write to the first, and cannot erase.
     """
     cli.session.need_own_process()
+    if not (sys.stdin and sys.stdout):
+        raise UsageError("MCP needs standard input and output, and one of them is closed.")
     from brain_cli import mcp_server
 
     cli.brain(create=True)

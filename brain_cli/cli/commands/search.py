@@ -73,6 +73,12 @@ def search(
     if not hits:
         meant = brain.views.suggestion(query, filters.scopes or (cli.settings.scope,))
         instead = f" Did you mean “{meant}”?" if meant else ""
+        if (
+            exact
+            and not history
+            and brain.search(query, limit=1, filters=filters, as_of=then, history=True, exact=True)
+        ):
+            instead = " Words that were replaced or archived do: add --history."
         cli.out.hint(render.why_empty(cli, filters.scopes) or f"Nothing matches.{instead}")
 
 

@@ -60,7 +60,7 @@ def show(
     if not (what := " ".join(words or ())):
         overview.show(cli, filters)
     elif what == "today":
-        today.show(cli, filters)
+        today.show(cli, filters, limit)
     elif what in LISTS:
         cli.out.start_page()
         getattr(lists, what)(

@@ -14,7 +14,7 @@ from brain_cli.results import Overnight, Today
 _LINES = 22
 
 
-def show(cli: Invocation, filters: Filters) -> None:
+def show(cli: Invocation, filters: Filters, limit: int | None) -> None:
     page, out = cli.brain().views.today(filters), cli.out
     out.document(page.document())
     sections: list[Sequence[object]]
@@ -23,7 +23,8 @@ def show(cli: Invocation, filters: Filters) -> None:
         out.hint("Nothing is due or coming, and nothing changed overnight.")
         return
     headings = sum(map(bool, sections)) + 2 * bool(page.related)
-    todos, coming, changed, _, answered = _shares(list(map(len, sections)), _LINES - 1 - headings)
+    sizes = [min(len(section), limit or len(section)) for section in sections]
+    todos, coming, changed, _, answered = sizes if limit else _shares(sizes, _LINES - 1 - headings)
     out.say((f"{page.day:%A} {page.day.day} {page.day:%B}", "bold"))
     _heading(cli, "To do", page.todos, todos, "brain show todos")
     for todo in page.todos[:todos]:
@@ -60,7 +61,8 @@ def _shares(sizes: Sequence[int], lines: int) -> list[int]:
 def _heading(
     cli: Invocation, name: str, items: Sequence[object], shown: int, rest: str = ""
 ) -> None:
-    more = f"  {shown} of {len(items)}{f': {rest}' * bool(rest)}" * (shown < len(items))
+    rest = rest or f"brain show today -n {len(items)}"
+    more = f"  {shown} of {len(items)}: {rest}" * (shown < len(items))
     if items:
         cli.out.say((name, "bold"), (more, "dim"))
 

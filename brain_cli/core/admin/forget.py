@@ -143,6 +143,9 @@ def erase(store: Store, agreed: Erasure) -> Erasure:
         plan, words = _plan(store, store.nodes.many(m.id for m in agreed.chosen), undone)
         ids = [*plan.ids, *store.nodes.other_ids(plan.ids)]
         store.sources.mark_forgotten(map(marks.of_id, ids))
+        chosen = {memory.id: memory for memory in plan.chosen}
+        earlier = (replace(chosen[v.node], text=v.text) for v in store.nodes.versions(chosen))
+        store.sources.mark_forgotten([mark for m in earlier for mark in marks.of_text(m)])
         store.sources.mark_forgotten(mark for m in plan.chosen for mark in marks.left_by(m))
         change.bridge_over(store, plan.ids)
         store.decisions.drop(revision.id for revision in store.revisions.touching(plan.ids))

@@ -32,7 +32,11 @@ def about(store: Store, resolver: Resolver, name: str, filters: Filters, limit: 
             found.setdefault(terms.phrase(said.text), said)
         if len(found) >= limit:
             break
-    return sorted(found.values(), key=lambda said: said.source.at, reverse=True)[:limit]
+    # A change that names its subject needs no second telling, in the earlier note's words.
+    own = [s for s in found.values() if s.text in markup.as_text(s.source.text[:_CHARS_READ])]
+    quick = {s.source.id for s in own if len(statements.split(s.source.text)) == 1}
+    told = (s for s in found.values() if s.source.id not in quick or s in own)
+    return sorted(told, key=lambda said: said.source.at, reverse=True)[:limit]
 
 
 def _statements(resolver: Resolver, resolved: Resolved, phrase: str) -> Iterator[Said]:

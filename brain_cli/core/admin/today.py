@@ -11,7 +11,7 @@ from brain_cli.core.admin import todos
 from brain_cli.core.revisions import reading
 from brain_cli.core.revisions.resolve import Resolved
 from brain_cli.core.revisions.resolver import Resolver
-from brain_cli.language import deadlines, markup, statements, terms
+from brain_cli.language import cues, deadlines, markup, statements, terms
 from brain_cli.language.deadlines import Upcoming
 from brain_cli.model import ADDABLE_KINDS, DAY, Filters, Memory, Range, local_time
 from brain_cli.results import Answered, Coming, Conflict, Overnight, Today, Todo
@@ -93,6 +93,13 @@ def _coming(
         for text, upcoming, author in _days_in(store, resolver, resolved):
             if first <= (day := upcoming.next_from(first)) <= last:
                 found.setdefault((day, terms.phrase(text)), Coming(day, text, author))
+    for gone in [one for one in found.values() if cues.is_cancelled(one.text)]:
+        subject = set(terms.key_terms(cues.without_change(gone.text)))
+        found = {
+            key: one
+            for key, one in found.items()
+            if one.day != gone.day or terms.share(subject, set(terms.key_terms(one.text))) < 0.75
+        }
     # The note that moved a day names it too, but seldom says what it is for.
     return sorted(
         {

@@ -8,7 +8,7 @@ from brain_cli.core.answer import quoting
 from brain_cli.core.answer.confidence import TRUSTED_LESSON
 from brain_cli.core.answer.read import Evidence
 from brain_cli.core.recall.query import Query
-from brain_cli.language import cues, names, swaps, terms
+from brain_cli.language import cues, names, swaps, terms, values
 
 _PLAUSIBLE, _VOUCHED_FOR = 0.1, 0.95
 _LESSON_ODDS = 10
@@ -39,6 +39,7 @@ def by_plain_words(
         is_beside = exact.get(evidence.hit.resolved.read_in or "", "") not in evidence.note
         if (
             is_beside
+            or cues.is_about_a_relative(evidence.sentence, query.text)
             or _is_for_another_question(query, evidence)
             or (has_match and _is_sibling(query, evidence))
         ):
@@ -73,6 +74,7 @@ def _is_sibling(query: Query, evidence: Evidence) -> bool:
     # In a longer sentence, any word may follow the question's by chance.
     is_short = len(set(terms.key_terms(rest)) - query.rarity.keys()) <= _WORDS_OF_A_SIBLING
     asked, said = (text.replace(" the ", " ") for text in (query.text, evidence.text))
+    said = said.replace(evidence.words, " . ") if values.find(evidence.words) else said
     swapped = "before" in sides or (is_short and "after" in swaps.swapped(asked, missing, said))
     return swapped or bool(other_name and not cues.announces_change(evidence.text))
 
@@ -95,7 +97,11 @@ def by_lessons(query: Query, found: Sequence[Evidence], chances: Sequence[float]
         return [p * f / (1 - p + p * f) for p, f in zip(chances, factors, strict=True)]
     judged_at, _, best = max(vouched)
     # The user judged it with every note until then in the store.
-    doubted = [p / 10 if e.at <= judged_at else p for e, p in zip(found, chances, strict=True)]
+    is_one_of_many = found[best].mark.wants_list > 0 or cues.is_many_valued(found[best].sentence)
+    doubted = [
+        p / 10 if e.at <= judged_at and not is_one_of_many else p
+        for e, p in zip(found, chances, strict=True)
+    ]
     doubted[best] = max(chances[best], _VOUCHED_FOR)
     return doubted
 

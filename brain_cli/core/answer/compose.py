@@ -27,7 +27,8 @@ _MOST_LISTED = 8
 
 
 def compose(recalled: Recalled, weighed: Sequence[Weighed]) -> Draft:
-    query, best = recalled.query, weighed[0]
+    query = recalled.query
+    best = _last_time(query, weighed)
     likeliest = sorted(weighed, key=lambda one: -one.answers)
     listed = _listed(likeliest)
     chance = likeliest[0].answers if listed else best.stands
@@ -44,6 +45,16 @@ def compose(recalled: Recalled, weighed: Sequence[Weighed]) -> Draft:
         sources = draft.distinct([*drafted.sources, *maybe])
         return replace(drafted, sources=sources[: len(drafted.sources) + _MOST_DOUBTFUL])
     return _single(recalled, best, likeliest)
+
+
+def _last_time(query: Query, weighed: Sequence[Weighed]) -> Weighed:
+    """The likeliest to stand. An event that recurs in the same words is another event each time."""
+    best = weighed[0]
+    if query.asks_when and cues.asks_of_the_past(query.text):
+        for one in (one for one in weighed if one.stands >= ENOUGH):
+            if one.evidence.follows(best.evidence) and not values.find(one.evidence.words):
+                best = one
+    return best
 
 
 def _single(recalled: Recalled, best: Weighed, likeliest: Sequence[Weighed]) -> Draft:

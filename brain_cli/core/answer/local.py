@@ -14,6 +14,7 @@ from brain_cli.core.recall.candidate import Found
 from brain_cli.core.recall.explain import label
 from brain_cli.core.recall.pipeline import Recalled, Request, recall
 from brain_cli.core.recall.query import Query
+from brain_cli.core.recall.search import is_far_from_everything
 from brain_cli.encoders.models import Models
 from brain_cli.encoders.protocols import Reader
 from brain_cli.language import corrections, markup, pieces, terms
@@ -65,7 +66,8 @@ def _answer(
     query = recalled.query
     if query.period and not query.rarity:
         return _of_period(store, recalled, reach, query.period)
-    if not (hits := [hit for hit in recalled.hits if hit.id not in barred]):
+    hits = [hit for hit in recalled.hits if hit.id not in barred]
+    if not hits or (len(query.rarity) == 1 and is_far_from_everything(recalled)):
         return Draft()
     said = [hit for hit in hits if hit.memory.kind != "insight" and not _is_addition(recalled, hit)]
     sample = " ".join([query.text, *(hit.text for hit in said[:5])])

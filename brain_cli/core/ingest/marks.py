@@ -24,6 +24,10 @@ def left_by(note: Memory) -> list[str]:
     return _marks(note.scope, note.source, note, longest)
 
 
+def of_text(note: Memory) -> list[str]:
+    return _marks(note.scope, note.source, note, []) if note.source else []
+
+
 def looked_for(scope: str, source: str | None, note: Memory | Record) -> list[str]:
     """It is the forgotten note if it has its text, or its ref and one of its sentences."""
     if not source:

@@ -13,6 +13,7 @@ from brain_cli.core.ingest import marks, notes, reconcile
 from brain_cli.core.ingest.repeats import Repeats
 from brain_cli.core.revisions import chains, change
 from brain_cli.errors import InputError
+from brain_cli.language import terms
 from brain_cli.model import (
     SAID_KINDS,
     Edge,
@@ -33,7 +34,8 @@ _MOST_TWINS = 50
 
 
 def _identity(memory: Memory) -> tuple[object, ...]:
-    turn = (memory.thread, memory.speaker, memory.ref or memory.at) if memory.thread else None
+    key = (memory.ref or "").rpartition("#")[2] or memory.at
+    turn = (memory.thread, memory.speaker, key) if memory.thread else None
     # Two corrections in the same words may be about different things.
     moment = memory.first_at if memory.kind == "correction" else None
     return memory.kind, memory.question, turn, moment, memory.origin == "derived", memory.owner
@@ -62,6 +64,7 @@ class Merger:
         """Each of the export's ids that is in this store, and its id here."""
         self._taken: set[str] = set()
         self._left_out: set[str] = set()
+        self._forgotten_texts: set[tuple[str, str]] = set()
         self._revisions: list[tuple[Revision, Mapping[str, float]]] = []
         self._marks: set[str] = set()
         self._corrections: set[str] = set()
@@ -112,6 +115,7 @@ class Merger:
 
     def _take_memory(self, entry: transfer.Entry) -> None:
         theirs, store = entry.memory, self._store
+        is_restored = self._restore and store.sources.is_forgotten([marks.of_id(theirs.id)])
         ours = store.nodes.by_any_id(entry.ids) or self._twin(entry)
         outcome: notes.Outcome
         if ours:
@@ -123,6 +127,7 @@ class Merger:
         elif self._is_forgotten(entry) or self._was_undone(theirs.id, "status", entry.decided):
             self._left_out.add(theirs.id)
             if theirs.origin != "derived" and self._is_forgotten(entry):
+                self._forgotten_texts.add((theirs.scope, terms.phrase(theirs.text)))
                 self._skipped.append(Skipped(self._where, FORGOTTEN))
             return
         elif self._is_wanted(theirs):
@@ -138,6 +143,10 @@ class Merger:
         else:
             return
         store.nodes.add_other_ids(ours.id, entry.ids)
+        if is_restored:
+            store.decisions.put(ours.id, {"status": self._operation.at})
+        if entry.as_read and not store.nodes.as_read(ours):
+            store.nodes.set_as_read(ours, entry.as_read)
         self._here[theirs.id] = ours.id
         self._taken.add(ours.id)
         self._count(outcome, ours)
@@ -149,7 +158,10 @@ class Merger:
             known_by += marks.looked_for(memory.scope, memory.source, memory)
         if self._restore:
             sources.unmark_forgotten(known_by)
-        return sources.is_forgotten(known_by)
+        repeats_one = memory.kind == "episode" and (
+            (memory.scope, terms.phrase(memory.text)) in self._forgotten_texts
+        )
+        return repeats_one or sources.is_forgotten(known_by)
 
     def _was_undone(self, id_: str, field: str, decided: Mapping[str, float]) -> bool:
         """Taken back here, after the other store last decided on it."""
@@ -182,7 +194,7 @@ class Merger:
                 # Two notes that began as "todo", and were each edited since, are not one.
                 if memory.text == text or text == theirs.text or memory == namesake
             ]
-            by_ref = (m for m in same if m.ref == theirs.ref)
+            by_ref = (m for m in same if m.ref == theirs.ref or m.thread)
             if twin := next(by_ref, next((m for m in same if not (m.ref and theirs.ref)), None)):
                 return twin
         return None
@@ -214,6 +226,13 @@ class Merger:
         nodes = self._store.nodes
         ids = nodes.ids(Filters(kinds=SAID_KINDS), archived=False) if self._marks else []
         marked = [id_ for id_ in (*ids, *nodes.other_ids(ids)) if marks.of_id(id_) in self._marks]
+        # Two stores that synced one folder have its notes under different ids.
+        marked += (
+            memory.id
+            for memory in (nodes.stream(Filters(kinds=SAID_KINDS)) if ids else ())
+            if memory.status != "archived" and memory.id not in self._taken
+            if not self._marks.isdisjoint(marks.of_text(memory))
+        )
         found = {
             m.id: m for id_ in marked if (m := nodes.by_any_id([id_])) and id_ not in self._here
         }

@@ -75,6 +75,8 @@ class NoteWriter:
             thread=record.thread, speaker=record.speaker, aliases=record.aliases,
         )  # fmt: skip
         self._repeats.note(self._store.add(memory))
+        if record.ref and (turns := self._threads.get((record.thread or "", scope))) is not None:
+            turns[record.ref.rpartition("#")[2]] = memory.id
         if memory.kind in PROFILE_KINDS:
             profile.retire_rivals(self._store, memory, self._clock())
         return "added", memory

@@ -42,7 +42,8 @@ def note(store: Store, ours: Memory, entry: Entry) -> bool:
             lost = replace(ours, text=version.text, title=version.title, at=version.at)
             store.nodes.keep_version(lost, version.until)
     until = local_time(max(there.get("text", 0.0), there.get("title", 0.0), ours.at.timestamp()))
-    new = change.update(store, ours, until, at=max(ours.at, theirs.at), **values)
+    at = (theirs if is_theirs("at") else ours).at if "at" in decided else max(ours.at, theirs.at)
+    new = change.update(store, ours, until, at=at, **values)
     store.decisions.put(
         ours.id, here | {field: there[field] for field in there if is_theirs(field)}
     )

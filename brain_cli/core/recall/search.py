@@ -8,7 +8,7 @@ from dataclasses import replace
 from brain_cli.core.recall import exact
 from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.explain import as_hit
-from brain_cli.core.recall.pipeline import Request, recall
+from brain_cli.core.recall.pipeline import Recalled, Request, recall
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.encoders.models import Models
 from brain_cli.language import search_syntax, terms
@@ -45,15 +45,22 @@ def search(
     recalled = recall(store, models, request, warn)
     if request.among is not None:
         return [as_hit(store, recalled, hit) for hit in recalled.hits]
-    direct = {hit.id for hit in recalled.considered if _bears_on_query(hit)}
-    has_a_word = any(recalled.query.frequency.values()) or not recalled.query.rarity
-    if not has_a_word and not any(map(_is_near, recalled.considered)):
+    if is_far_from_everything(recalled):
         return []
+    # One word is about as near to every note, so only those that are surely near join its own.
+    is_one_word = len(recalled.query.rarity) == 1 and all(recalled.query.frequency.values())
+    bears = _has_or_is_near if is_one_word and not recalled.query.period else _bears_on_query
+    direct = {hit.id for hit in recalled.considered if bears(hit)}
     return [
         as_hit(store, recalled, hit)
         for hit in recalled.hits
-        if _bears_on_query(own := hit.candidate) or (own.path and own.path[0].start in direct)
+        if bears(own := hit.candidate) or (own.path and own.path[0].start in direct)
     ]
+
+
+def is_far_from_everything(recalled: Recalled) -> bool:
+    has_a_word = any(recalled.query.frequency.values()) or not recalled.query.rarity
+    return not has_a_word and not any(map(_is_near, recalled.considered))
 
 
 def _having(store: Store, request: Request, phrases: Sequence[str]) -> tuple[str, ...]:
@@ -79,6 +86,10 @@ def _bears_on_query(hit: Candidate) -> bool:
     return (
         bool(hit.matched) or named or near or (hit.logit is not None and hit.logit >= _LEAST_LOGIT)
     )
+
+
+def _has_or_is_near(hit: Candidate) -> bool:
+    return bool(hit.matched) or hit.signal("title") > 0 or _is_near(hit)
 
 
 def _is_near(hit: Candidate) -> bool:

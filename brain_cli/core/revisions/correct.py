@@ -53,7 +53,7 @@ def correct(
             store.add(correction)
         correction = _labelled(store, correction, meaning)
         target = _revise(store, correction, meaning)
-        if episode and meaning.effect != "unrelated":
+        if episode and meaning.effect != "unrelated" and not meaning.is_aside:
             store.edges.put(Edge(correction.id, "corrects", episode.id))
             store.judge(episode, "bad", _verdicts(correction, meaning), operation.at)
     after = Resolver(store)
@@ -144,7 +144,9 @@ def _labelled(store: Store, correction: Memory, meaning: Meaning) -> Memory:
     question = correction.question or (source.question if source else None)
     correction = store.nodes.update(
         correction,
-        question=None if meaning.effect in ("unrelated", "rejects") else question,
+        question=None
+        if meaning.is_aside or meaning.effect in ("unrelated", "rejects")
+        else question,
         tags=source.tags if source else (),
     )
     store.index(correction)
@@ -176,5 +178,5 @@ def _verdicts(correction: Memory, meaning: Meaning) -> dict[str, int]:
     if meaning.effect == "adds":
         return {source: 1}
     if meaning.effect == "rejects":
-        return {source: -1, correction.id: -1}
+        return dict.fromkeys(filter(None, (source, correction.id)), -1)
     return {correction.id: 1} | ({} if meaning.place else {source: -1})

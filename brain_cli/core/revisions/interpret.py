@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ _SURE_ANSWER = 0.8
 _SAME_SHAPE = 1.5
 _TERSE_TERMS = 4
 _CHARS_READ = 50_000
+_HALF = re.compile(r"(?!and )\S(?:(?! and ).)*(?: and (?=\S)|$)")
 _ATTRIBUTES = frozenset(terms.key_terms("name number code price answer date time right one"))
 
 
@@ -35,6 +37,8 @@ class Meaning(NamedTuple):
     """In the source's reading."""
     replacement: Range | None = None
     """In the correction."""
+    is_aside: bool = False
+    """It is about the fact beside the answer, so the answer was not wrong."""
 
 
 def interpret(
@@ -45,22 +49,28 @@ def interpret(
     is_known: Callable[[str], bool],
 ) -> Meaning:
     """`value` is the reader's mark in the correction. `is_known` says if any note has a term."""
+    question = episode.question if episode else ""
     if not quoted:
-        return Meaning("answers")
-    question, first = episode.question if episode else "", quoted[0]
+        return Meaning("rejects" if _names_another_note(text, question, is_known) else "answers")
+    first = quoted[0]
     if corrections.adds(text):
         return Meaning("adds", first.source, first.place)
     if episode and _denies_the_subject(text, question, first):
         return Meaning("rejects", first.source)
-    if episode and _has_another_subject(text, f"{question} {_about(first)}", is_known):
+    if episode and _has_another_subject(text, " ".join([question, *map(_about, quoted)]), is_known):
         return Meaning("unrelated")
+    if episode and (beside := _neighbour(text, question, quoted)):
+        subject = " ".join(corrections.subject(text))
+        swap = substitute.choose(text, subject, beside.source.reading.text, beside.place, None)
+        return Meaning("replaces", beside.source, *swap, True) if swap else Meaning("unrelated")
     if not (quoted := [q for q in quoted if not episode or _is_about(text, episode, q, first)]):
         return Meaning("answers", first.source)
     if first.source.memory.kind not in SAID_KINDS:
         return Meaning("replaces", first.source, Range(0, len(first.source.reading.text)))
-    if not (chosen := _statement(text, question, quoted)):
+    chosen = _statement(text, question, quoted)
+    if not chosen or corrections.gives_no_value(text) or _is_an_event(text, question, chosen):
         return Meaning("ambiguous", first.source)
-    source = chosen.source
+    source, chosen = chosen.source, _narrowed(text, question, chosen)
     marked = substitute.Swap(chosen.value, value) if chosen.value and value else None
     swap = substitute.choose(text, question, source.reading.text, chosen.place, marked)
     return Meaning("replaces", source, *swap) if swap else Meaning("ambiguous", source)
@@ -79,9 +89,71 @@ def _denies_the_subject(text: str, question: str, quoted: Quoted) -> bool:
     denied = corrections.denied(text) & set(terms.key_terms(question))
     return (
         bool(denied)
-        and (corrections.substance(text) <= has or not denied & answered)
+        and (
+            corrections.substance(text) <= has
+            or not denied & answered
+            or corrections.denies_an_owner(text)
+        )
         and not (set(values.find(text)) - set(values.find(_about(quoted))))
     )
+
+
+def _names_another_note(text: str, question: str, is_known: Callable[[str], bool]) -> bool:
+    """The same, said of the closest statements when there was no answer."""
+    is_denied = corrections.denied(text) & set(terms.key_terms(question))
+    return (
+        bool(is_denied)
+        and not values.find(text)
+        and all(map(is_known, corrections.substance(text)))
+    )
+
+
+def _neighbour(text: str, question: str, quoted: Sequence[Quoted]) -> Quoted | None:
+    """The other statement that "the keypad is 4471" names, after an answer about the padlock."""
+    source = quoted[0].source
+    note, subject = source.reading.text, corrections.subject(text) - _ATTRIBUTES
+    answered = (statements.around(q.source.reading.text, q.value or q.place) for q in quoted)
+    said = (place.of(q.source.reading.text) for q, place in zip(quoted, answered, strict=True))
+    other = subject - set(terms.key_terms(" ".join([question, *said])))
+    found = [
+        statement.place
+        for statement in statements.split(note[:_CHARS_READ])
+        if other and other <= set(terms.key_terms(statement.place.of(note)))
+    ]
+    if len(found) != 1:
+        return None
+    # In "priya owns billing" she is the value, as she is in "priya is the owner now".
+    words = found[0].of(note)
+    may_be_its_value = terms.key_terms(words)[0] in other and not cues.tells_a_state(words)
+    return None if may_be_its_value and not values.find(text) else Quoted(source, found[0])
+
+
+def _is_an_event(text: str, question: str, chosen: Quoted) -> bool:
+    """The answer was the note's own day. Another day does not undo what happened on that one."""
+    asks_for_a_day = cues.asks_when(question) and cues.asks_of_the_past(question)
+    return (
+        asks_for_a_day
+        and not values.shapes(_words(chosen)) & values.shapes(text)
+        and not (chosen.value and cues.tells_when(chosen.value.of(chosen.source.reading.text)))
+    )
+
+
+def _narrowed(text: str, question: str, chosen: Quoted) -> Quoted:
+    """Without a marked value that the words show to be another fact's."""
+    note, asked = chosen.source.reading.text, set(terms.key_terms(question))
+    if not chosen.value:
+        return chosen
+    halves = [Range(*match.span()) for match in _HALF.finditer(note, *chosen.place)]
+    # The question ends with what it is about.
+    last = [t for t in terms.key_terms(question) if t in terms.key_terms(_words(chosen))][-1:]
+    named = [half for half in halves if set(last) & set(terms.key_terms(half.of(note)))]
+    are_parallel = len(halves) > 1 and all(values.find(half.of(note)) for half in halves)
+    if are_parallel and len(named) == 1 and not named[0].overlaps(chosen.value):
+        return chosen._replace(place=named[0], value=None)
+    own = corrections.subject(text) - asked - _ATTRIBUTES
+    is_another_kind = values.find(chosen.value.of(note)) and not values.find(text)
+    names_another_value = is_another_kind and own & set(terms.key_terms(_words(chosen)))
+    return chosen._replace(value=None) if names_another_value else chosen
 
 
 def _has_another_subject(text: str, exchange: str, is_known: Callable[[str], bool]) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from brain_cli.core.revisions import splice
 from brain_cli.language import corrections, names, statements, terms, values
 from brain_cli.model import Range
 
@@ -54,7 +55,10 @@ def choose(
         # The user's own sentence is better, if it says no less than the note did.
         loses_nothing = subject <= said or (len(more) > 1 and len(subject - asked - said) < 2)
         if not (is_sentence and loses_nothing):
-            return Swap(swap.old, value)
+            if not (old := splice.item(correction, text, swap.old, value)):
+                return None
+            if ends := splice.fitted(correction, text, place, old, value):
+                return Swap(*ends)
     if len(values.places(text, place)) > max(len(values.find(correction)), 1):
         return None  # Replacing the statement would lose a value that the correction does not give.
     if is_sentence and place.of(text).strip() == text.strip():

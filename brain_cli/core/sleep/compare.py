@@ -10,6 +10,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from brain_cli.core.sleep import announced
 from brain_cli.core.sleep.neighbours import Pair
 from brain_cli.encoders.protocols import Mark, Reader, what_it_became, what_it_changed
 from brain_cli.language import cues, names, statements, terms, values, windows
@@ -17,6 +18,7 @@ from brain_cli.model import Range
 
 _HOPELESS = -3.0
 _SAME_FORM = 0.4
+_UNREAD = Mark(0.0, 0.0, 0.0, 0.0, Range(0, 0), 1.0)
 
 
 class Comparison(NamedTuple):
@@ -25,6 +27,8 @@ class Comparison(NamedTuple):
     became: Range
     backward: Mark
     forward: Mark
+    is_announced: bool = False
+    """The words leave no doubt, and the reader was not asked."""
 
     @property
     def old_words(self) -> str:
@@ -37,6 +41,11 @@ class Comparison(NamedTuple):
 
 def compare(reader: Reader, pairs: Sequence[Pair]) -> list[Comparison]:
     """Those that may be a change."""
+    plain = [
+        Comparison(pair, was, became, _UNREAD, _UNREAD, is_announced=True)
+        for pair in pairs
+        for was, became in announced.changes(pair)
+    ]
     marks = reader.read([(what_it_changed(new.shown), old.shown) for old, new, _ in pairs])
     likely = [
         (pair, mark, was)
@@ -51,7 +60,7 @@ def compare(reader: Reader, pairs: Sequence[Pair]) -> list[Comparison]:
         Comparison(pair, was, pair.new.value(forward), backward, forward)
         for (pair, backward, was), forward in zip(likely, reader.read(asked), strict=True)
     )
-    return [one for one in found if _differ(one.old_words, one.new_words)]
+    return [one for one in (*plain, *found) if _differ(one.old_words, one.new_words)]
 
 
 def _differ(old: str, new: str) -> bool:

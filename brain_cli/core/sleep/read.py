@@ -47,7 +47,8 @@ def _read(run: SleepRun, notes: Sequence[Memory]) -> int:
             p.note.id: p.note for pair in pairs for p in pair[:2]
         }
         same = {id_ for id_, now in store.nodes.many(read).items() if now.text == read[id_].text}
-        revise.apply(store, [c for c in compared if _notes_of(c.pair) <= same], len(notes))
+        unchanged = [one for one in compared if _notes_of(one.pair) <= same]
+        revise.apply(store, unchanged, len(notes), run.operation.time.date())
         todos.close(store, [one for one in finished if _notes_of(one.pair) <= same])
         store.pending.finish("read", same.intersection(note.id for note in notes))
     run.has_read = True

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from brain_cli.core.revisions import change, review
@@ -12,7 +13,7 @@ from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.core.sleep.compare import Comparison, features, may_be_a_series
 from brain_cli.encoders.manifest import READER_FOLDER
 from brain_cli.encoders.protocols import sigmoid
-from brain_cli.language import spans
+from brain_cli.language import deadlines, spans
 from brain_cli.store.store import Store
 
 WEIGHTS_FILE = READER_FOLDER / "changes.json"
@@ -21,6 +22,7 @@ SURE = 0.8
 WORTH_ASKING = 0.2
 _NOTES_FOR_A_PROPOSAL, _FEWEST_PROPOSALS, _MOST_PROPOSALS = 15, 3, 10
 _SURE_OF_THE_WORDS = 0.5
+_IF_ANNOUNCED = 3.0
 
 
 class Rated(NamedTuple):
@@ -41,7 +43,10 @@ def rate(compared: Sequence[Comparison], weights: Mapping[str, float], shift: fl
         weights["bias"] + shift + sum(weights[name] * value for name, value in row.items())
         for row in feature_rows(compared)
     )
-    rated = (Rated(sigmoid(x), one) for x, one in zip(logits, compared, strict=True))
+    rated = (
+        Rated(sigmoid(_IF_ANNOUNCED + shift if one.is_announced else logit), one)
+        for logit, one in zip(logits, compared, strict=True)
+    )
     return sorted(rated, key=lambda one: -one.chance)
 
 
@@ -70,17 +75,20 @@ def _is_sure(rated: Rated) -> bool:
     return rated.chance >= SURE and is_clear and is_entitled
 
 
-def apply(store: Store, compared: Sequence[Comparison], notes_read: int) -> None:
+def apply(store: Store, compared: Sequence[Comparison], notes_read: int, today: date) -> None:
     """Called inside a write."""
     resolver = Resolver(store)
     undecided = [one for one in compared if _is_undecided(store, resolver, one)]
     rated = rate(undecided, json.loads(WEIGHTS_FILE.read_bytes()), review.shift(store))
     for (chance, one), is_sure in choose(rated, notes_read):
         old, new = one.pair.old.note, one.pair.new.note
+        # Until its day, the old value is still true.
+        starts = deadlines.starts(one.pair.new.place.of(new.text), new.at.date())
+        is_due = not starts or starts <= today
         change.revise(
             store, old.id, new.id, new.at.timestamp(), spans.select(old.text, one.was),
             replacement=spans.select(new.text, one.became), decided_by="local model",
-            state="applied" if is_sure else "proposed", confidence=round(chance, 3),
+            state="applied" if is_sure and is_due else "proposed", confidence=round(chance, 3),
         )  # fmt: skip
 
 

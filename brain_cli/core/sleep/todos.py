@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from brain_cli.core.admin.todos import still_open
 from brain_cli.core.revisions import change
+from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.core.sleep.neighbours import Pair
 from brain_cli.core.sleep.run import SleepRun
 from brain_cli.encoders.protocols import WHAT_IS_TO_DO, Reader, is_it_done
@@ -18,6 +22,10 @@ from brain_cli.store.store import Store
 _IF_ANNOUNCED, _IF_AHEAD, _OTHERWISE = -1.0, -0.5, 2.5
 # By itself the reader lets nearly any news on a to-do's subject finish it.
 _SHARED_TERM, _MOST_SHARED, _LOOKS_BACK, _LOOKS_AHEAD, _DONE = 2.9, 3, 4.6, -3.0, 9.2
+# "Buy stamps, post the parcel" is done only when both are.
+_NEXT_TASK = re.compile(
+    r"(?:, (?:and |then )?| and )(?=(?!by |before |due )[a-z]+ (?:the|an?|my|some) )"
+)
 _SENTENCES_READ = 150
 # In a longer text a bare imperative is an instruction far more often than a task.
 _QUICK_NOTE_CHARS = 600
@@ -64,7 +72,9 @@ def intended(reader: Reader, text: str) -> Iterator[Range]:
 def finished(store: Store, reader: Reader, pairs: Sequence[Pair]) -> list[Finished]:
     """For each to-do, the later note that most surely says it is done."""
     tasks = defaultdict(list)
-    for task in store.agenda.tasks(Filters(), of={pair.old.note.id for pair in pairs}):
+    stored = store.agenda.tasks(Filters(), of={pair.old.note.id for pair in pairs})
+    waiting = {todo.key for todo in still_open(store, Resolver(store), stored)}
+    for task in (task for task in stored if task.key in waiting):
         tasks[task.note].append(task.place)
     asked = [
         (pair, task)
@@ -83,8 +93,11 @@ def finished(store: Store, reader: Reader, pairs: Sequence[Pair]) -> list[Finish
 
 
 def _evidence_of_words(pair: Pair, task: Range) -> float:
-    later = pair.new.shown
-    shared = set(terms.key_terms(task.of(pair.old.note.text))) & set(terms.index_terms(later))
+    later, words = pair.new.shown, task.of(pair.old.note.text)
+    shared = set(terms.key_terms(words)) & set(terms.index_terms(later))
+    parts = (set(terms.key_terms(part)) for part in _NEXT_TASK.split(words))
+    if not all(part & shared for part in parts) and _NEXT_TASK.search(words):
+        return -math.inf
     return (
         _SHARED_TERM * min(len(shared), _MOST_SHARED)
         + _LOOKS_BACK * intentions.looks_back(later)

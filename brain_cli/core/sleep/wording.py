@@ -26,7 +26,8 @@ _VAGUE_TEXT = """like make made making people thing things way ways one two thre
 got really want need see good new old time lot something someone even well often instead however
 might may must every back first last next source take know think feel yourself myself without within
 today day days week month year said says went go goes going now still done min per come came
-monday tuesday wednesday thursday friday saturday sunday note notes"""
+monday tuesday wednesday thursday friday saturday sunday note notes todo todos
+january february march april june july august september october november december"""
 _NO_TOPIC = terms.STOP_WORDS | frozenset(_VAGUE_TEXT.split())
 
 

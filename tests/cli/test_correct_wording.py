@@ -1,0 +1,83 @@
+"""However a correction is worded, it changes the fact that it means or none, and reads well."""
+
+import pytest
+
+OWNERS = "priya owns billing, marco owns search"
+KEY = "The spare key is under the blue pot by the back door"
+DOSES = "Take 20 mg of lisinopril in the morning and 500 mg of metformin at night"
+
+
+def corrected(brain, note, question, correction):
+    id_ = brain.add(note)
+    brain.ask(question)
+    return brain.json("correct", correction)["effect"], brain.show(id_).get("current_text") or note
+
+
+@pytest.mark.parametrize(
+    ("note", "question", "correction", "reading"),
+    [
+        ("garage keypad 4417, shed padlock 2093", "shed padlock", "the keypad is 4471",
+         "garage keypad 4471, shed padlock 2093"),
+        ("Standup is at 9:30 in room Oak", "when is standup", "the room is Birch",
+         "Standup is at 9:30 in room Birch"),
+        (DOSES, "when do I take metformin", "no, at lunch", DOSES.replace("night", "lunch")),
+        (OWNERS, "who owns search", "billing is Tom's", "billing is Tom's, marco owns search"),
+        ("The boiler was serviced by Hartley & Sons for £95", "who serviced the boiler",
+         "no, Gasco", "The boiler was serviced by Gasco for £95"),
+    ],
+)  # fmt: skip
+def test_only_the_fact_that_is_meant_changes(brain, note, question, correction, reading):
+    assert corrected(brain, note, question, correction) == ("replaces", reading)
+
+
+@pytest.mark.parametrize(
+    ("note", "question", "correction", "answer"),
+    [
+        (KEY, "where is the spare key", "no, it's with Mrs Patel next door",
+         "The spare key is with Mrs Patel next door"),
+        (KEY, "where is the spare key", "Joan next door has it", "Joan next door has it"),
+        ("Admin password is tulip", "admin password", "no, Tr0ub4dor!",
+         "Admin password is Tr0ub4dor!"),
+        ("Shopping: eggs, milk, bread, butter", "what is on the shopping list", "no, oat milk",
+         "Shopping: eggs, oat milk, bread, butter"),
+        ("ledger runs on port 8443", "what port does billing run on", "that's ledger, not billing",
+         None),
+        ("Ben's plate is AB12 CDE", "Ben's plate", "that's Jo's plate, not Ben's", None),
+    ],
+)  # fmt: skip
+def test_the_next_answer_keeps_the_users_meaning(brain, note, question, correction, answer):
+    corrected(brain, note, question, correction)
+    assert brain.answer(question) == answer
+
+
+@pytest.mark.parametrize("correction", ["I don't know who owns it now", "it's the other way round"])
+def test_words_that_are_no_value_overrule_nothing(brain, correction):
+    assert corrected(brain, OWNERS, "who owns search", correction) == ("ambiguous", OWNERS)
+
+
+def test_a_neighbours_value_may_be_the_new_value(brain):
+    _, reading = corrected(brain, OWNERS, "who owns search", "priya is the owner now")
+    assert reading == "priya owns billing, priya owns search"
+
+
+def test_a_later_note_outranks_a_correction_of_the_same_question(brain):
+    corrected(brain, "gym locker 880", "gym locker code", "808")
+    brain.add("gym locker 555")
+    assert brain.answer("gym locker code") == "gym locker 555"
+
+
+def test_the_rest_of_a_list_stands(brain):
+    brain.add("I am allergic to penicillin")
+    corrected(brain, "I am allergic to walnuts", "what am I allergic to", "not walnuts, pecans")
+    assert brain.answer("what am I allergic to").splitlines() == [
+        "I am allergic to penicillin",
+        "I am allergic to pecans",
+    ]
+
+
+def test_the_last_event_answers_and_no_correction_retires_it(brain):
+    brain.add("descaled the coffee machine", "--at", "2024-01-10")
+    last = brain.add("coffee machine descaled", "--at", "2024-10-03")
+    assert "3 Oct 2024" in brain.answer("when did I last descale the coffee machine")
+    brain("correct", "no, 5 November")
+    assert brain.show(last)["status"] == "current"
