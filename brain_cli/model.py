@@ -320,6 +320,9 @@ class Record:
     aliases: tuple[str, ...] = ()
     is_from_a_chat: bool = False
     """Its thread and ref are the chat service's own, and the same in every export."""
+    key: str | None = None
+    """What it is known by in every export of the program that it is from."""
+    is_archived: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -362,7 +365,14 @@ class Notice:
     problem: str
 
 
-Item = Record | EpisodeRecord | ExportLine | Skipped | Notice
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    """Something that is not read, on purpose. `what` is a plural, as "attachments" is."""
+
+    what: str
+
+
+Item = Record | EpisodeRecord | ExportLine | Skipped | Notice | LeftOut
 
 
 @dataclass(frozen=True, slots=True)

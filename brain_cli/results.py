@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -161,6 +161,8 @@ class AddReport:
     links: Sequence[Edge] = ()
     """What the language model linked, if it was waited for."""
     was_an_export: bool = False
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    """How many there were of each kind of thing that is not read."""
 
     def changed_ids(self) -> list[str]:
         return [entry.id for entry in (*self.added, *self.updated)]
@@ -175,6 +177,7 @@ class AddReport:
             "operation": self.operation,
             **{name: [entry._asdict() for entry in getattr(self, name)] for name in lists},
             "skipped": [asdict(skip) for skip in self.skipped],
+            "left_out": dict(self.left_out),
         }
 
 

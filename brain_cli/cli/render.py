@@ -72,7 +72,8 @@ def gist(memory: Memory, width: int) -> str:
 def facts_about(cli: Invocation, memory: Memory) -> list[str]:
     facts = [memory.kind, day(cli, memory.at)]
     if memory.origin in ("assistant", "agent"):
-        facts.append(f"by an {memory.origin}")
+        is_mail = memory.origin == "agent" and memory.speaker
+        facts.append(f"from {memory.speaker}" if is_mail else f"by an {memory.origin}")
     elif memory.origin == "derived" and memory.kind in ("preference", "profile"):
         facts.append("inferred")
     if memory.scope != cli.settings.scope:

@@ -11,6 +11,7 @@ from brain_cli.language import terms
 TAG = r"\w[\w\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0966-\u0e7f/-]*+"
 _PART = re.compile(rf'(?<!\w)["“„]([^"“”„]+)["”“](?!\w)|(?<!\S)#({TAG})')
 _COLOUR = re.compile(r"(?=.*\d)(?:[\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})", re.IGNORECASE)
+_WORDS_OF_A_SENTENCE = 8
 
 
 class Search(NamedTuple):
@@ -28,9 +29,11 @@ def is_tag(name: str) -> bool:
 def parse(query: str) -> Search:
     found = [match for match in _PART.finditer(query) if not match[2] or is_tag(match[2])]
     words = _PART.sub(lambda m: m[1] or ("" if is_tag(m[2]) else m[0]), query)
+    # A whole sentence quotes a title or a saying, and its answer may be a note further on.
+    is_a_sentence = len(terms.words(_PART.sub(" ", query))) >= _WORDS_OF_A_SENTENCE
     return Search(
         words.strip(),
-        tuple(match[1] for match in found if match[1] and terms.words(match[1])),
+        tuple(match[1] for match in found if terms.words(match[1] or "") and not is_a_sentence),
         tuple(match[2].rstrip("/-") for match in found if match[2]),
     )
 

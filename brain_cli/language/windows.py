@@ -14,7 +14,7 @@ _LEAD_CHARS = 70
 _CONTEXT_CHARS = 170
 # In "from X to Y" the value is Y, whichever the reader marked.
 _TO = re.compile(r" to ((?:(?![,;.!]\s|[.!]$)[^\n]){1,40})(?![^,;.!\n])")
-_REST_OF_A_NAME = re.compile(r" & [A-Z]\w*")
+_REST_OF_A_NAME = re.compile(r"(?: & [A-Z]\w*| (?!\w+day\b)[A-Z][a-z]+\b(?! \d))+")
 
 
 class Window(NamedTuple):

@@ -3,7 +3,7 @@
 from brain_cli.readers.dispatch import read
 from brain_cli.readers.encoding import decode
 from brain_cli.readers.folders import walk
-from brain_cli.readers.formats import FORMATS, format_of, is_document
+from brain_cli.readers.formats import FORMATS, format_of, is_document, is_keyed_document
 from brain_cli.readers.limits import MAX_FILE_BYTES, MAX_NOTE_CHARS
 from brain_cli.readers.markup import find_links, find_tags
 from brain_cli.readers.relative_times import parse_time
@@ -19,6 +19,7 @@ __all__ = [
     "find_tags",
     "format_of",
     "is_document",
+    "is_keyed_document",
     "parse_time",
     "read",
     "walk",

@@ -5,11 +5,17 @@ from collections.abc import Iterator, Mapping
 
 from brain_cli.model import Item
 from brain_cli.readers import chats
-from brain_cli.readers.chats import Json, label_at, list_at, object_at, string_at, time_at
+from brain_cli.readers.exported import Json, label_at, list_at, object_at, string_at, time_at
 
 # Marks that the web page turns into footnotes, and that mean nothing outside it.
 _CITATION = re.compile(
-    r"【[\d:]+†[^【】]{0,200}】| ?\ue200(?:file)?cite[^\ue200\ue201]{0,500}\ue201"
+    r"【[\d:]+†[^【】]{0,200}】| ?\ue200[^\ue200\ue201]{0,5000}\ue201|[\ue203-\ue206]"
+    r"| ?(?:file)?cite(?:turn\d+[a-z]+\d+)+| ?:{1,2}contentReference\[oaicite:\d+\]\{index=\d+\}"
+)
+# These it shows as their name.
+_NAMED = re.compile(
+    r'\ue200\w*entity\ue202\["[^"]*", ?"([^"]*)"[^\ue201]*\ue201'
+    r"|\ue200(?:url|video|link_title)\ue202([^\ue201\ue202]*)[^\ue201]*\ue201"
 )
 
 
@@ -47,7 +53,7 @@ def _turns(chat: Json, messages: list[Json]) -> Iterator[chats.Turn]:
         if role in ("user", "assistant") and _is_shown(message):
             at = time_at(message, "create_time") or at
             words = _words(object_at(message, "content"))
-            text = words if role == "user" else _CITATION.sub("", words)
+            text = words if role == "user" else _CITATION.sub("", _NAMED.sub(r"\1\2", words))
             yield chats.Turn(label_at(message, "id"), role == "user", text, at)
 
 

@@ -3,14 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from brain_cli.errors import InputError
 from brain_cli.model import Item, Record, Skipped, digest
+from brain_cli.readers.exported import Json, string_at
 from brain_cli.readers.strings import note_text, one_line
-from brain_cli.readers.times import stated_time
-
-Json = Mapping[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,33 +48,3 @@ def branch(nodes: Mapping[str, Json], leaf: str, parent_key: str) -> list[Json]:
         path[leaf] = nodes[leaf]
         leaf = string_at(nodes[leaf], parent_key)
     return list(reversed(path.values()))
-
-
-# Exports change shape without notice, so a part of the wrong type counts as missing.
-
-
-def object_at(parent: Json, key: str) -> Json:
-    value = parent.get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def list_at(parent: Json, key: str) -> list[Any]:
-    value = parent.get(key)
-    return value if isinstance(value, list) else []
-
-
-def string_at(parent: Json, key: str) -> str:
-    value = parent.get(key)
-    return value if isinstance(value, str) else ""
-
-
-def label_at(parent: Json, key: str) -> str:
-    return one_line(string_at(parent, key))
-
-
-def time_at(parent: Json, key: str) -> datetime | None:
-    value = parent.get(key)
-    try:
-        return stated_time(str(value)) if isinstance(value, str | int | float) else None
-    except InputError:
-        return None

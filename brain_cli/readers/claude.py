@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from brain_cli.model import Item
 from brain_cli.readers import chats
-from brain_cli.readers.chats import Json, label_at, list_at, string_at, time_at
+from brain_cli.readers.exported import Json, label_at, list_at, string_at, time_at
 
 _PARENT = "parent_message_uuid"
 _THINKING = re.compile(r"<antThinking>.*?(?:</antThinking>\s*|\Z)", re.DOTALL)

@@ -1,36 +1,32 @@
 """Hands a stream to the reader for its format."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterator
 from importlib import import_module
+from pathlib import PurePath
 from typing import BinaryIO, cast
 
 from brain_cli.errors import InputError
 from brain_cli.model import Item, Skipped
-from brain_cli.readers.formats import FORMATS
-from brain_cli.readers.source import Source
+from brain_cli.readers.encoding import encoding_of
+from brain_cli.readers.formats import FORMATS, TABLE, format_of, recognised
+from brain_cli.readers.source import STANDARD_INPUT, Place, Source
 from brain_cli.readers.strings import clean, quoted
 
 Reader = Callable[[Source], Iterator[Item]]
-
-# Named and not imported, so that a command pays only for the format it reads.
-_READERS = {
-    "markdown": ("markdown", "read_markdown"),
-    "text": ("text", "read_text"),
-    "html": ("web_page", "read_html"),
-    "pdf": ("pdf", "read_pdf"),
-    "csv": ("table", "read_csv"),
-    "tsv": ("table", "read_tsv"),
-    "json": ("json_file", "read_json"),
-    "jsonl": ("json_lines", "read_json_lines"),
-    "lines": ("lines", "read_lines"),
-    "zip": ("archive", "read_zip"),
-}
+_STRUCTURED = re.compile(r'\s*(?:<[?!a-zA-Z]|\{\\rtf|[\[\s]*\{\s*"|BEGIN:V[A-Z]+\n|bplist)')
 
 
-def read(stream: BinaryIO, name: str, format: str | None) -> Iterator[Item]:
-    """Everything in the stream. Bad input is yielded as Skipped, and never raised."""
-    source = Source(stream, clean(name))
+def read(
+    stream: BinaryIO, name: str, format: str | None, place: Place | None = None
+) -> Iterator[Item]:
+    """Everything in the stream. Bad input is yielded as Skipped, and never raised.
+
+    With no format, its name and its start decide.
+    """
+    source = Source(stream, clean(name), place)
     try:
         yield from _reader(_true_format(source, format))(source)
     except InputError as error:
@@ -40,26 +36,31 @@ def read(stream: BinaryIO, name: str, format: str | None) -> Iterator[Item]:
 
 
 def _reader(format: str) -> Reader:
-    if format not in _READERS:
+    if format not in TABLE:
         raise InputError(f"unknown format {quoted(format)}; use one of {', '.join(FORMATS)}")
-    module, function = _READERS[format]
+    module, _, function = TABLE[format].reader.partition(".")
     return cast(Reader, getattr(import_module(f"brain_cli.readers.{module}"), function))
 
 
-def _true_format(source: Source, format: str | None) -> str:
+def _true_format(source: Source, stated: str | None) -> str:
+    format = stated or format_of(PurePath(source.name))
     if format == "jsonl" and re.match(rb"(?:\xef\xbb\xbf)?\s*+\[\s*+\{", source.peek(at_least=1)):
         return "json"
-    return format or _sniff(source.peek())
+    if format and (
+        stated not in (None, "json") or not any(format in f.among for f in TABLE.values())
+    ):
+        return format
+    data = source.peek()
+    start = data.decode(encoding_of(data), "replace").lstrip("\ufeff").replace("\r\n", "\n")
+    return recognised(start, format) or _of_unknown_ending(source, start)
 
 
-def _sniff(start: bytes) -> str:
-    if start.startswith(b"%PDF-"):
-        return "pdf"
-    if start.startswith((b"PK\3\4", b"PK\5\6")):
-        return "zip"
-    if b"{" not in start[:100]:
-        return "text"
+def _of_unknown_ending(source: Source, start: str) -> str:
+    if "{" in start[:100]:
+        from brain_cli.readers.json_lines import starts_as_export
 
-    from brain_cli.readers.json_lines import starts_as_export
-
-    return "jsonl" if starts_as_export(start) else "text"
+        if starts_as_export(source.peek()):
+            return "jsonl"
+    if source.name != STANDARD_INPUT and _STRUCTURED.match(start):
+        raise InputError("markup of a kind that is not known; --format text keeps it as it is")
+    return "text"

@@ -6,14 +6,16 @@ import os
 import re
 import stat
 from collections.abc import Iterator
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import TYPE_CHECKING
 
 from brain_cli.errors import InputError
-from brain_cli.model import MIRROR_MARK, Skipped
+from brain_cli.model import MIRROR_MARK, LeftOut, Skipped
+from brain_cli.readers.companions import is_companion
 from brain_cli.readers.encoding import decode
 from brain_cli.readers.formats import format_of
 from brain_cli.readers.limits import MAX_NESTING, MAX_NOTE_BYTES
+from brain_cli.readers.source import start_of
 from brain_cli.readers.strings import clean
 
 if TYPE_CHECKING:
@@ -24,8 +26,8 @@ if TYPE_CHECKING:
 _LOGSEQ_COPIES = (("logseq", "bak"), ("logseq", "version-files"))
 
 
-def walk(folder: Path) -> Iterator[Path | Skipped]:
-    """Files of known formats, depth first and sorted by name."""
+def walk(folder: Path) -> Iterator[Path | Skipped | LeftOut]:
+    """Files of known formats, depth first and sorted by name. The others are counted."""
     return _Walk(folder).inside(folder, rules=(), depth=0)
 
 
@@ -34,12 +36,22 @@ def is_private(path: PurePath) -> bool:
     return path.name.startswith((".", "__MACOSX")) or path.parts[-2:] in _LOGSEQ_COPIES
 
 
+def of_unknown_format(path: PurePath) -> LeftOut:
+    return LeftOut(f"{clean(path.suffix.lower())} files" if path.suffix else "files with no ending")
+
+
+def _start(path: PurePosixPath) -> bytes | None:
+    return start_of(Path(path), 65_536) if os.path.exists(path) else None  # noqa: PTH110 - never raises
+
+
 class _Walk:
     def __init__(self, root: Path) -> None:
         self._root = Path(os.path.realpath(root))
         self._visited: set[str] = set()
 
-    def inside(self, folder: Path, rules: IgnoreRules, depth: int) -> Iterator[Path | Skipped]:
+    def inside(
+        self, folder: Path, rules: IgnoreRules, depth: int
+    ) -> Iterator[Path | Skipped | LeftOut]:
         real = os.path.realpath(folder)
         if real in self._visited:
             return
@@ -59,7 +71,9 @@ class _Walk:
             if not is_private(path):
                 yield from self._entry(path, rules, depth)
 
-    def _entry(self, path: Path, rules: IgnoreRules, depth: int) -> Iterator[Path | Skipped]:
+    def _entry(
+        self, path: Path, rules: IgnoreRules, depth: int
+    ) -> Iterator[Path | Skipped | LeftOut]:
         try:
             if path.is_symlink() and self._leads_back(path):
                 return
@@ -72,8 +86,12 @@ class _Walk:
         if stat.S_ISDIR(mode):
             if not _is_ignored(path, rules, is_folder=True):
                 yield from self.inside(path, rules, depth + 1)
-        elif format_of(path) and not _is_ignored(path, rules):
+        elif _is_ignored(path, rules) or is_companion(PurePosixPath(path), _start):
+            return
+        elif format_of(path):
             yield path if stat.S_ISREG(mode) else _skipped(path, "not a regular file")
+        else:
+            yield of_unknown_format(path)
 
     def _leads_back(self, link: Path) -> bool:
         """Whether a link points into the folder or above it, which would repeat its notes."""

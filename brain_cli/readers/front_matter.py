@@ -1,4 +1,4 @@
-"""The properties at the top of a Markdown file: YAML front matter, or Logseq's `key:: value`."""
+"""The properties at the top of a Markdown file: YAML, TOML, or Logseq's `key:: value`."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ _OPENING = re.compile(r"---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _STARTS_WITH_KEY = re.compile(r"\s*\w[\w -]{0,80}:(?:\s|$)")
 _PAGE_PROPERTY = re.compile(r"(?:- )?([\w-]+)::(?: (.*))?(?:\n|$)")
+_TOML = re.compile(r"\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$", re.MULTILINE | re.DOTALL)
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -36,6 +37,8 @@ class Property:
 
 def split_front_matter(text: str) -> tuple[list[Property], str]:
     """The properties and the body, or InputError if there is front matter that does not parse."""
+    if toml := _TOML.match(text):
+        return _parse_toml(toml[1]), text[toml.end() :].lstrip("\n")
     opening = _OPENING.match(text)
     if opening is None:
         return [], text
@@ -58,6 +61,24 @@ def split_page_properties(text: str) -> tuple[list[Property], str]:
         properties.append(Property(bare_name(match[1]), (match[2] or "").strip(), match[0]))
         position = match.end()
     return properties, text[position:]
+
+
+def _parse_toml(block: str) -> list[Property]:
+    import tomllib
+
+    try:
+        table = tomllib.loads(block[:MAX_FRONT_MATTER_CHARS])
+    except (ValueError, RecursionError) as error:
+        raise InputError(one_line(str(error))[:200]) from error
+    # Zola keeps the tags in a table of their own.
+    nested = [pair for value in table.values() if isinstance(value, dict) for pair in value.items()]
+    properties = []
+    for name, value in (*table.items(), *nested):
+        if not isinstance(value, dict):
+            items = [one_line(str(one)) for one in (value if isinstance(value, list) else [value])]
+            plain = tuple(items) if isinstance(value, list) else items[0]
+            properties.append(Property(bare_name(name), plain, f"{name}: {', '.join(items)}"))
+    return properties
 
 
 def _parse_yaml(block: str) -> list[Property]:

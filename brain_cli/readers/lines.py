@@ -7,12 +7,12 @@ from itertools import chain
 
 from brain_cli.errors import InputError
 from brain_cli.model import Item, Notice, Record, Skipped
-from brain_cli.readers.encoding import decode_with_doubt, wide_encoding
+from brain_cli.readers.encoding import decode_with_doubt, encoding_of
 from brain_cli.readers.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MEGABYTE
 from brain_cli.readers.source import Source
 from brain_cli.readers.strings import note_text, without_colours
 
-_ENOUGH_TO_TELL_ENCODING = 4
+_ENOUGH_TO_TELL_ENCODING = 64
 
 
 def read_lines(source: Source) -> Iterator[Item]:
@@ -37,7 +37,7 @@ def numbered_lines(
     def limit() -> float:
         return MAX_LINE_BYTES if is_limited() else math.inf
 
-    for number, data in enumerate(_split(_narrowed(source.chunks()), limit), 1):
+    for number, data in enumerate(_split(as_utf8(source.chunks()), limit), 1):
         try:
             text, doubt = _decode_line(data, limit())
         except InputError as error:
@@ -53,24 +53,21 @@ def numbered_lines(
 def _decode_line(data: bytes, limit: float) -> tuple[str, str | None]:
     if len(data) > limit:
         raise InputError(f"the line is longer than the limit of {MAX_LINE_BYTES // MEGABYTE} MB")
-    if b"\0" not in data:
-        try:
-            return data.decode().lstrip("\ufeff"), None
-        except UnicodeDecodeError:
-            pass
-    return decode_with_doubt(data)
+    return (
+        (data.decode(), None) if data.isascii() and b"\0" not in data else decode_with_doubt(data)
+    )
 
 
-def _narrowed(chunks: Iterator[bytes]) -> Iterator[bytes]:
+def as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
     """UTF-16 and UTF-32 become UTF-8, in which a line end is one byte. All else passes through."""
     start = b""
     for chunk in chunks:
         start += chunk
-        if len(start) >= _ENOUGH_TO_TELL_ENCODING or b"\n" in start:
+        if len(start) >= _ENOUGH_TO_TELL_ENCODING or (b"\n" in start and b"\0" not in start):
             break
-    encoding = wide_encoding(start)
+    encoding = encoding_of(start[: len(start) // 4 * 4])
     everything = chain([start], chunks)
-    if encoding is None:
+    if not encoding.startswith(("utf-16", "utf-32")):
         return everything
     return (text.encode() for text in codecs.iterdecode(everything, encoding, "replace"))
 

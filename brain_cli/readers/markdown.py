@@ -6,6 +6,7 @@ from datetime import datetime
 
 from brain_cli.errors import InputError
 from brain_cli.model import Item, Notice, Record
+from brain_cli.readers import logseq
 from brain_cli.readers.front_matter import Property, split_front_matter, split_page_properties
 from brain_cli.readers.markup import find_tags
 from brain_cli.readers.source import Source
@@ -18,11 +19,17 @@ _ALIAS_NAMES = ("aliases", "alias")
 _DATE_NAMES = ("date", "created", "createdat", "datecreated", "creationdate")
 _LEADING_HEADING = re.compile(r"\s*+(?:#[ \t](.*)|(.+)\n=++[ \t]*+(?:\n|$))")
 _LISTED = re.compile(r"\[\[([^\[\]]+)\]\]|([^,\[\]]+)")
+_OUR_ID = re.compile(r"[0-9a-z]{16}")
 _TEMPLATE_SLOT = re.compile(r"\{\{|<%")
 
 
 def read_markdown(source: Source) -> Iterator[Item]:
-    text = yield from whole_text(source)
+    name = source.stem and logseq.page_name(source.stem)
+    text = yield from whole_text(source, name)
+    yield from from_markdown(logseq.as_shown(text, source), source, name)
+
+
+def from_markdown(text: str, source: Source, name: str | None) -> Iterator[Item]:
     try:
         front, body = split_front_matter(text)
     except InputError as error:
@@ -34,13 +41,19 @@ def read_markdown(source: Source) -> Iterator[Item]:
     titles = [entry for entry in _named(properties, "title") if isinstance(entry.value, str)][:1]
     tags, aliases = _named(properties, *_TAG_NAMES), _named(properties, *_ALIAS_NAMES)
     at, dates = yield from _date(properties, source.name)
-    words = _with_other_properties(body, front, used=[*titles, *tags, *aliases, *dates])
+    used = [*titles, *tags, *aliases, *dates]
+    # What brain's own export says about a note is not the note, and may quote what it replaced.
+    is_ours = _named(front, "kind") and any(
+        _OUR_ID.fullmatch(str(e.value)) for e in _named(front, "id")
+    )
+    words = _with_other_properties(body, front, front if is_ours else used)
     yield Record(
         text=words if words.strip() else text,
-        title=str(titles[0].value) if titles else _leading_heading(prose) or source.stem,
+        title=str(titles[0].value) if titles else _leading_heading(prose) or name,
         tags=distinct([*_tags(tags, page), *find_tags(body)]),
-        aliases=distinct(_listed(aliases)),
+        aliases=distinct([*_listed(aliases), *logseq.day_names(source, date_in_name(source))]),
         at=at or date_in_name(source),
+        is_archived=bool(is_ours and _named(front, "status")),
     )
 
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pypdf import PageObject
 
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
+_BROKEN_WORD = re.compile(r"\b([^\W\d_]++)[-\xad\u2010] ?\n([^\W\d_]+)")
 
 
 def read_pdf(source: Source) -> Iterator[Item]:
@@ -42,7 +43,20 @@ def read_pdf(source: Source) -> Iterator[Item]:
         )
     if damaged:
         yield Notice(source.name, f"damaged pages are left out: {damaged}")
-    yield Record(note_text("\n\n".join(texts)), title=source.stem, at=date_in_name(source))
+    yield Record(
+        note_text(_rejoined("\n\n".join(texts))), title=source.stem, at=date_in_name(source)
+    )
+
+
+def _rejoined(text: str) -> str:
+    """A word that the layout broke is whole again. It keeps a hyphen that it has elsewhere."""
+    hyphenated = set(re.findall(r"\b\w++-\w+", text.lower()))
+
+    def whole(match: re.Match[str]) -> str:
+        is_compound = f"{match[1]}-{match[2]}".lower() in hyphenated or not match[2].islower()
+        return f"{match[1]}{'-' * is_compound}{match[2]}"
+
+    return _BROKEN_WORD.sub(whole, text).replace("\xad", "")
 
 
 def _pages(data: bytes) -> list[PageObject]:

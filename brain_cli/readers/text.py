@@ -20,10 +20,10 @@ def read_text(source: Source) -> Iterator[Item]:
     yield Record(note_text(without_colours(text)), title=source.stem, at=date_in_name(source))
 
 
-def whole_text(source: Source) -> Generator[Notice, None, str]:
+def whole_text(source: Source, name: str | None = None) -> Generator[Notice, None, str]:
     text = yield from decode_noting(source.whole(MAX_NOTE_BYTES), source.name)
     # A page that is only a name is still there to be linked to.
-    return note_text(text if text.strip() else source.stem or "")
+    return note_text(text if text.strip() else name or source.stem or "")
 
 
 def date_in_name(source: Source) -> datetime | None:

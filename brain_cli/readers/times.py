@@ -46,6 +46,14 @@ def stated_time(
         ) from error
 
 
+def time_or_none(value: object) -> datetime | None:
+    """For another program's own dates, where one that cannot be read must not cost the note."""
+    try:
+        return stated_time(str(value)) if isinstance(value, str | int | float) and value else None
+    except InputError:
+        return None
+
+
 def settle_day_first(texts: Iterable[str]) -> bool | None:
     """Whether a column puts the day before the month; None if its dates do not agree or say."""
     matches = (_year_last(text) for text in texts if len(text) <= _LONGEST_TIME)

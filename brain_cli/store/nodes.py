@@ -134,9 +134,9 @@ class Nodes:
         for id_ in set(ids) - {node}:
             self._journal.put("other_ids", {"id": id_, "node": node})
 
-    def with_text(self, text: str, scope: str) -> list[Memory]:
-        clause = "INDEXED BY nodes_by_digest WHERE digest = ? AND scope = ? ORDER BY rowid"
-        return self._select(clause, [text_digest(text), scope])
+    def with_text(self, text: str, scope: str, most: int = -1) -> list[Memory]:
+        clause = "INDEXED BY nodes_by_digest WHERE digest = ? AND scope = ? ORDER BY rowid LIMIT ?"
+        return self._select(clause, [text_digest(text), scope, most])
 
     def by_earlier_text(self) -> dict[str, str]:
         """An id for the digest of each text that was edited away."""

@@ -30,7 +30,7 @@ _SECONDS_TO_TAKE_OVER = 10
 _SELDOM_USED = ("brain_cli.__main__", "brain_cli.mcp", "brain_cli.export.", "brain_cli.readers.",
                 "brain_cli.encoders.prepare")  # fmt: skip
 _LIBRARIES = ("rich.console", "rich.text", "rich.progress", "rapidfuzz.distance", "platformdirs",
-              "brain_cli.readers.text", "markdown_it", "filelock")  # fmt: skip
+              "brain_cli.readers.text", "chardet", "markdown_it", "filelock")  # fmt: skip
 
 
 def preload(held: list[str]) -> Loaded:

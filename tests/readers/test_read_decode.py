@@ -28,11 +28,16 @@ def test_unicode(text, encoding):
 def test_a_legacy_code_page_is_guessed_and_named(text, encoding):
     notice, record = items(text.encode(encoding), "text")
     assert record.text == text
-    assert encoding in notice.problem
+    assert "not UTF-8, so read as" in notice.problem
 
 
-def test_one_bad_byte_does_not_garble_utf8():
-    assert decode("Żółw ".encode() + b"\xff") == "Żółw \ufffd"
+def test_a_bad_byte_is_never_passed_in_silence():
+    notice, _ = items("Żółw ".encode() + b"\xff", "text")
+    assert "not UTF-8" in notice.problem
+
+
+def test_terminal_output_is_text():
+    assert decode(b"\x1b[2Jdone\x07") == "\x1b[2Jdone\x07"
 
 
 def test_a_stray_nul_is_dropped():

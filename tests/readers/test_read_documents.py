@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from brain_cli.model import Record, Skipped
+from brain_cli.model import LeftOut, Record, Skipped
 from brain_cli.readers import STANDARD_INPUT, archive, read
 from brain_cli.readers.limits import MAX_FILE_BYTES
 from tests.readers.support import items, local, of_type, only, pdf, texts, zipped
@@ -38,15 +38,15 @@ def test_html_gives_the_words_that_a_reader_sees():
         reeds<br>too<ul><li><p>One</p><li>Two</ul><p hidden>No</p>
         <table><tr><td>a</td> <td>b</td></tr><tr><td>c<td>d</table><pre>if x:\n    y</pre>"""
     assert only(page, "html") == Record(
-        "## Plants\n\nWater lilies & reeds\ntoo\n\n- One\n\n- Two\n\na | b\nc | d\n\n"
-        "```\nif x:\n    y\n```",
+        "## Plants\n\nWater lilies & reeds\ntoo\n\n- One\n- Two\n\n"
+        "| a | b |\n| --- | --- |\n| c | d |\n\n```\nif x:\n    y\n```",
         title="The pond",
         at=datetime(2024, 3, 10, 9, tzinfo=UTC),
     )
 
 
 def test_html_is_read_in_the_encoding_that_it_declares():
-    assert only('<meta charset="koi8-r"><h1>Да</h1>'.encode("koi8-r"), "html").title == "Да"
+    assert items('<meta charset="koi8-r"><h1>Да</h1>'.encode("koi8-r"), "html")[-1].title == "Да"
 
 
 def test_deeply_nested_html():
@@ -70,15 +70,20 @@ def test_an_unreadable_pdf_is_skipped_quietly(data, reason, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_word_that_the_layout_broke_is_whole():
+    lines = ("The sour-) Tj 0 -14 Td (dough is well-) Tj 0 -14 Td (fed, a well-fed one",)
+    assert only(pdf(*lines), "pdf").text == "The sourdough is well-fed, a well-fed one"
+
+
 def test_a_zip_of_notes():
     files = {
         "b/pond.md": "Dig it", "a.csv": "id,text\n1,Row", "inner.zip": "", "photo.png": "",
         ".trash/old.md": "No", "__MACOSX/b/pond.md": "No", "logseq/bak/pond.md": "No",
     }  # fmt: skip
-    row, note, inner = items(zipped(files), "zip", "n.zip")
+    row, note, inner, photo = items(zipped(files), "zip", "n.zip")
     assert row == Record("Row", ref="a.csv#1")
     assert note == Record("Dig it", "pond", ref="b/pond.md", at=local(2023, 5, 6, 7, 8, 10))
-    assert inner.source == "n.zip/inner.zip"
+    assert (inner.source, photo) == ("n.zip/inner.zip", LeftOut(".png files"))
 
 
 def test_a_zip_can_come_through_a_pipe():

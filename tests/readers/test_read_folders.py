@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from brain_cli.model import Skipped
+from brain_cli.model import LeftOut, Skipped
 from brain_cli.readers import format_of, is_document, walk
 
 
@@ -17,6 +17,7 @@ def listed(folder):
     return [
         item if isinstance(item, Skipped) else item.relative_to(folder).as_posix()
         for item in walk(folder)
+        if not isinstance(item, LeftOut)
     ]
 
 
@@ -73,5 +74,5 @@ def test_an_unreadable_folder_is_skipped(tmp_path, monkeypatch):
 def test_no_parser_is_imported_until_it_is_needed():
     program = "import sys, brain_cli.readers as r; r.find_links('a [b]'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    heavy = {"yaml", "markdown_it", "bs4", "pypdf", "charset_normalizer", "dateutil", "pathspec"}
+    heavy = {"yaml", "markdown_it", "bs4", "pypdf", "chardet", "dateutil", "pathspec"}
     assert not heavy & set(loaded)

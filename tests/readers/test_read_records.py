@@ -72,7 +72,7 @@ def test_an_export_is_passed_on_unchecked(format):
 
 
 def test_with_no_format_other_json_is_text():
-    assert only('{"text": "a"}', None).text == '{"text": "a"}'
+    assert only('{"text": "a"}', None, "standard input").text == '{"text": "a"}'
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])

@@ -104,7 +104,7 @@ def _take(cli: Invocation, words: list[str], options: AddOptions, *, force_text:
         for unsaved in getattr(error, "__notes__", ()):
             cli.out.tell(f"This was not saved:\n{unsaved[:_LONGEST_ECHO]}")
         raise
-    taken = (report.added, report.updated, report.unchanged, report.skipped)
+    taken = (report.added, report.updated, report.unchanged, report.skipped, report.left_out)
     if not (any(taken) or report.was_an_export):
         raise InputError("Standard input was empty, so there is nothing to remember.")
     return report
@@ -175,6 +175,10 @@ def _show(cli: Invocation, report: AddReport) -> None:
         counts["skipped"] = len(report.failures())
         counts["left out as forgotten (see --restore)"] = len(report.skipped) - counts["skipped"]
         out.say(", ".join(f"{number:,} {name}" for name, number in counts.items() if number))
+    if report.left_out:
+        kinds = [f"{what} ({number:,})" for what, number in report.left_out.items()]
+        more = ", …" * (len(kinds) > _MOST_SKIPS_LISTED)
+        out.say(f"Left out: {', '.join(kinds[:_MOST_SKIPS_LISTED])}{more}")
     _show_links(cli, report)
 
 

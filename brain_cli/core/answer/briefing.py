@@ -114,7 +114,8 @@ class Briefing:
         if memory.kind != "note":
             notes.append("an answer the user accepted" if memory.kind == "episode" else memory.kind)
         if memory.origin in ("assistant", "agent"):
-            notes.append(f"an {memory.origin}'s words")
+            is_mail = memory.origin == "agent" and memory.speaker
+            notes.append("someone else's words" if is_mail else f"an {memory.origin}'s words")
         if memory.status == "superseded":
             number = numbers.get(memory.superseded_by or "")
             notes.append(f"replaced by [{number}]" if number else "stale")

@@ -28,6 +28,7 @@ _LINE_CHARS = 160
 # Past this a note is a document, and a question may be after a passage rather than a value.
 _DOCUMENT_TOKENS = 100
 _DESCRIBING_TERMS = 5
+_READS_AS_AN_ANSWER = 5.0
 
 
 class Attempt(NamedTuple):
@@ -98,10 +99,20 @@ def _answer(
     was_judged = revises or any(
         candidate.signal("lesson") <= _REJECTED for candidate in recalled.considered
     )
-    if not drafted.text and (describes or was_judged):
+    if not drafted.text and (describes or was_judged or _is_plain(query, said[0], drafted)):
         passage = _by_words(recalled, said)
         return replace(passage, read=drafted.read) if passage.text else drafted
     return drafted
+
+
+def _is_plain(query: Query, best: Found, drafted: Draft) -> bool:
+    """The reader half believes the best hit, which has the names and reads well as an answer."""
+    return (
+        [part.hit.id for part in drafted.closest] == [best.id]
+        and bool(query.names)
+        and query.names <= best.candidate.matched
+        and (best.candidate.logit or 0.0) >= _READS_AS_AN_ANSWER
+    )
 
 
 def _names(query: Query, hit: Found) -> bool:

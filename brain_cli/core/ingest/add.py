@@ -67,7 +67,7 @@ def _add_stream(intake: Intake, stream: BinaryIO, index: Callable[[Sequence[str]
 
 def _trimmed(item: Item) -> Item:
     """A pipe's last line break is not part of the note."""
-    if isinstance(item, Record) and not item.ref:
+    if isinstance(item, Record) and not (item.ref or item.key):
         item = replace(item, text=item.text.strip("\n").rstrip())
         return _with_typed_tags(item) if len(item.text) <= _QUICK_NOTE_CHARS else item
     return item

@@ -11,7 +11,7 @@ from brain_cli import readers
 from brain_cli.core.ingest import notes, sources
 from brain_cli.core.ingest.intake import Intake
 from brain_cli.core.revisions import change
-from brain_cli.model import EpisodeRecord, Item, Record, Skipped, Source, local_time
+from brain_cli.model import EpisodeRecord, Item, LeftOut, Record, Skipped, Source, local_time
 from brain_cli.results import FORGOTTEN
 
 
@@ -45,18 +45,20 @@ def _unnameable(path: Path) -> Skipped:
     return Skipped(shown, "its name is not valid Unicode; rename it")
 
 
-def survey(source: Source, folder: Path) -> tuple[dict[str, Path], list[Skipped]]:
-    """The folder's readable files by ref, and what could not be listed."""
+def survey(source: Source, folder: Path) -> tuple[dict[str, Path], list[Skipped], list[str]]:
+    """The folder's readable files by ref, what could not be listed, and the other files' kinds."""
     found = list(readers.walk(folder)) if folder.is_dir() else []
     paths = [entry for entry in found if isinstance(entry, Path)]
     problems = [entry for entry in found if isinstance(entry, Skipped)]
+    others = [entry.what for entry in found if isinstance(entry, LeftOut)]
     problems += (_unnameable(path) for path in paths if not _nameable(path))
-    return {ref_of(source, path): path for path in paths if _nameable(path)}, problems
+    return {ref_of(source, path): path for path in paths if _nameable(path)}, problems, others
 
 
 def sync_folder(intake: Intake, source: Source, folder: Path) -> None:
     store, root = intake.store, Path(source.place or "")
-    present, problems = survey(source, folder)
+    present, problems, others = survey(source, folder)
+    intake.left_out.update(others)
     intake.skipped += problems
     known = store.sources.files(source.name)
     unreachable = [Path(problem.source) for problem in problems]
@@ -76,9 +78,10 @@ def sync_folder(intake: Intake, source: Source, folder: Path) -> None:
         intake.reporter.progress("Reading", done, len(present))
         if ref not in known and missing:
             _follow_move(intake, source, path, moves)
-        # A chat's turns belong to the export that was read last, and another may still have them.
-        may_have_turns = bool(missing) and readers.format_of(path) in ("json", "zip")
-        _read_file(intake, source, path, known, force=intake.options.restore or may_have_turns)
+        # A note belongs to the export that was read last, and another may still have it.
+        format_ = readers.format_of(path)
+        may_have_them = bool(missing) and format_ not in ("markdown", "pdf", "docx", "csv", "tsv")
+        _read_file(intake, source, path, known, force=intake.options.restore or may_have_them)
     with store.write(intake.operation):
         for ref in missing:
             _archive(intake, store.sources.notes_of_file(source.name, ref))
@@ -142,8 +145,10 @@ def _read_file(
     store, ref = intake.store, ref_of(source, path)
     try:
         before = path.stat()
-        digest = sources.file_digest(path) if before.st_size <= readers.MAX_FILE_BYTES else ""
-        if digest and known.get(ref) == digest and not force and not intake.options.tags:
+        is_small = before.st_size <= readers.MAX_FILE_BYTES
+        stamp = f"{before.st_size} {before.st_mtime_ns}"
+        digest = sources.file_digest(path) if is_small else stamp
+        if known.get(ref) == digest and not force and not intake.options.tags:
             for note in store.nodes.many(store.sources.notes_of_file(source.name, ref)).values():
                 intake.count("unchanged", note)
             return
@@ -166,13 +171,26 @@ def _read_file(
         intake.skipped.append(Skipped(str(path), f"it cannot be read: {error.strerror}"))
 
 
+def _is_stored(intake: Intake, source: Source, ref: str) -> bool:
+    return bool(intake.store.nodes.by_ref(source.name, ref, source.scope))
+
+
 def _items(intake: Intake, source: Source, path: Path, modified: float) -> Iterator[Item]:
     ref, options = ref_of(source, path), intake.options
     format_ = options.format or readers.format_of(path)
     is_document = format_ is None or readers.is_document(format_)
     with path.open("rb") as stream:
-        for item in readers.read(stream, str(path), format_):
-            if isinstance(item, Record) and is_document and not item.ref:
+        for item in readers.read(stream, str(path), options.format, path):
+            if isinstance(item, Record) and item.key:
+                own = f"{ref}#{item.key}" if source.kind == "folder" else item.key
+                own = ref if readers.is_keyed_document(format_) else own
+                at = (
+                    item.at
+                    or options.at
+                    or (None if _is_stored(intake, source, own) else local_time(modified))
+                )
+                yield replace(item, ref=own, at=at)
+            elif isinstance(item, Record) and is_document and not item.ref:
                 old = intake.store.nodes.by_ref(source.name, ref, item.scope or source.scope)
                 at = options.at or item.at
                 if not at and not (old and old.text == item.text):

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 
 from brain_cli.core.ingest import marks, sources
 from brain_cli.core.ingest.merge import Merger
@@ -17,6 +16,7 @@ from brain_cli.model import (
     EpisodeRecord,
     ExportLine,
     Item,
+    LeftOut,
     Memory,
     Notice,
     Operation,
@@ -30,6 +30,18 @@ from brain_cli.results import FORGOTTEN, AddReport, Entry
 from brain_cli.store.store import Store
 
 BATCH = 500
+_BATCH_CHARS = 10_000_000
+
+
+def _batch(items: Iterator[Item]) -> tuple[list[Item], bool]:
+    """The next few, and whether they are the last."""
+    taken, size = [], 0
+    for item in items:
+        taken.append(item)
+        size += len(item.text) if isinstance(item, Record) else 0
+        if len(taken) == BATCH or size > _BATCH_CHARS:
+            return taken, False
+    return taken, True
 
 
 class Intake:
@@ -50,6 +62,7 @@ class Intake:
         self.scope = options.scope or default_scope
         self.reporter = reporter
         self.skipped: list[Skipped] = []
+        self.left_out: Counter[str] = Counter()
         self.moved: set[str] = set()
         self.touched: list[str] = []
         """Every memory that may need indexing."""
@@ -63,6 +76,7 @@ class Intake:
         return AddReport(
             self.operation.id, found["added"], found["updated"], found["unchanged"],
             found["archived"], self.skipped, was_an_export=self._has_merged,
+            left_out=dict(self.left_out.most_common()),
         )  # fmt: skip
 
     def count(self, outcome: Outcome, memory: Memory) -> None:
@@ -80,12 +94,12 @@ class Intake:
         items = iter(items)
         while True:
             # Read before taking the lock: a pipe may be slow.
-            taken = list(islice(items, BATCH))
+            taken, is_last = _batch(items)
             try:
                 with self.store.write(self.operation):
                     for item in taken:
                         self._take(item, source)
-                    if len(taken) < BATCH:
+                    if is_last:
                         self._finish_merge()
                         finish()
                         return
@@ -99,6 +113,8 @@ class Intake:
     def _take(self, item: Item, source: Source) -> None:
         if isinstance(item, Skipped):
             self.skipped.append(item)
+        elif isinstance(item, LeftOut):
+            self.left_out[item.what] += 1
         elif isinstance(item, Notice):
             self.reporter.warn(f"{item.source}: {item.problem}")
         elif isinstance(item, ExportLine):
@@ -119,6 +135,8 @@ class Intake:
         scope = (
             item.scope or options.scope or (self.scope if source.kind == "pipe" else source.scope)
         )
+        if isinstance(item, Record) and not item.ref:
+            item = replace(item, ref=item.key)
         is_known_by = item.ref or options.source or getattr(item, "thread", None)
         name = source.name if is_known_by or source.kind != "pipe" else None
         if name and source.kind == "pipe":

@@ -20,6 +20,7 @@ from brain_cli.model import (
     EpisodeRecord,
     Memory,
     Record,
+    Status,
     digest,
     local_time,
     merged,
@@ -28,6 +29,7 @@ from brain_cli.model import (
 from brain_cli.store.store import Store
 
 Outcome = Literal["added", "updated", "unchanged", "archived"]
+_MOST_TWINS = 20
 
 
 def row_ref(file: str, text: str) -> str:
@@ -39,12 +41,18 @@ def _identity(memory: Memory) -> tuple[str | None, ...]:
     return memory.source, memory.thread, memory.speaker, memory.question
 
 
+def _status(record: Record) -> Status:
+    return "archived" if record.is_archived else "current"
+
+
 class NoteWriter:
     """Called inside a write. A record's scope must be set by now."""
 
     def __init__(self, store: Store, clock: Callable[[], float]) -> None:
         self._store = store
         self._clock = clock
+        self._keyed: set[str] = set()
+        """The notes that this import has given, which are therefore not each other."""
         self._turns_seen: Counter[str] = Counter()
         self._repeats = Repeats(store, _identity)
         self._threads: dict[tuple[str, str], dict[str, str]] = {}
@@ -53,9 +61,16 @@ class NoteWriter:
         return local_time(self._clock())
 
     def write(self, record: Record, source: str | None) -> tuple[Outcome, Memory]:
+        outcome, memory = self._write(record, source)
+        if record.key and not record.thread:
+            self._keyed.add(memory.id)
+        return outcome, memory
+
+    def _write(self, record: Record, source: str | None) -> tuple[Outcome, Memory]:
         scope = record.scope or DEFAULT_SCOPE
         if source and record.ref:
             old = self._store.nodes.by_ref(source, record.ref, scope)
+            old = old or self._by_key(record, source, scope)
             if old := old or self._from_another_export(record, source, scope):
                 return self._update(old, record)
             is_keyless = record.ref == row_ref(record.ref.rpartition("#")[0], record.text)
@@ -70,8 +85,8 @@ class NoteWriter:
             return self._repeat(old, record, source)
         at = record.at or self._now()
         memory = Memory(
-            new_id(), record.kind or "note", record.text, at, at, record.title, record.tags,
-            record.ref, source, scope, record.origin,
+            self._id_for(record, scope), record.kind or "note", record.text, at, at,
+            record.title, record.tags, record.ref, source, scope, record.origin, _status(record),
             thread=record.thread, speaker=record.speaker, aliases=record.aliases,
         )  # fmt: skip
         self._repeats.note(self._store.add(memory))
@@ -131,6 +146,26 @@ class NoteWriter:
         seen = self._turns_seen[key]
         return self._store.nodes.get(same[seen - 1]) if len(same) >= seen else None
 
+    def _id_for(self, record: Record, scope: str) -> str:
+        """An exported note's id follows from its key, on every machine."""
+        id_ = digest(scope, record.key) if record.key else new_id()
+        return new_id() if record.key and self._store.nodes.get(id_) else id_
+
+    def _by_key(self, record: Record, source: str, scope: str) -> Memory | None:
+        """It moves to the export that had it last. A key may change with the note's title."""
+        if not record.key:
+            return None
+        nodes = self._store.nodes
+        old = nodes.by_any_id([digest(scope, record.key)])
+        if not old and record.at and not record.thread:
+            same = nodes.with_text(record.text, scope, _MOST_TWINS)
+            twins = (m for m in same if m.at == record.at and m.ref and m.id not in self._keyed)
+            old = next(twins, None) if len(record.text) > len(record.title or "") else None
+        if not old or old.scope != scope:
+            return None
+        nodes.add_other_ids(old.id, [digest(scope, record.key)])
+        return nodes.update(old, source=source, ref=record.ref)
+
     def _from_another_export(self, record: Record, source: str, scope: str) -> Memory | None:
         """A chat's turn moves to the export that had it last, so the thread stays in one place."""
         if not (record.is_from_a_chat and record.thread and record.ref):
@@ -150,7 +185,7 @@ class NoteWriter:
             values["at"] = record.at or self._now()
         elif record.at:
             values["at"] = record.at
-        values["status"] = "current"
+        values["status"] = _status(record)
         self._keep_user_edits(old, values)
         changed_at = values.get("at", old.at)
         until = changed_at if changed_at > old.at else self._now()

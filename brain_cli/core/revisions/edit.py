@@ -33,7 +33,8 @@ def file_of(store: Store, memory: Memory) -> Path | None:
     if not source or not source.place or not store.journal.row("files", [source.name, memory.ref]):
         return None
     path = Path(source.place, memory.ref or "") if source.kind == "folder" else Path(source.place)
-    return path if path.is_file() and readers.format_of(path) in ("markdown", "text") else None
+    is_text = readers.format_of(Path(f"_{path.suffix}")) in ("markdown", "text", "org")
+    return path if is_text and path.is_file() else None
 
 
 def edit(

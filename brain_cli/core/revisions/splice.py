@@ -16,7 +16,22 @@ _CLAUSE = re.compile(r"(?:(?![,;.!]\s|[.!]$| [-–—] | because | since ).)*")
 _ITEM = re.compile(r"(?!and )[^,\s][^,]*")
 _PASSWORD = re.compile(r"\b(?:pass(?:word|phrase|code)|pwd?)\b", re.IGNORECASE)
 _ROLE = re.compile(r" (?:is|are) (?:the|our|my) \w+$")
-_FEWEST_ITEMS = 3
+_REST_OF_A_NAME = re.compile(r"(?:,? [A-Z][a-z]+)+(?=\.?$)")
+_FEWEST_ITEMS, _LONGEST_PHRASE = 3, 4
+
+
+def whole_phrase(correction: str, value: Range, statement: str) -> Range:
+    """ "It's British hip hop" means all three words, unless the statement has one already."""
+    bare = corrections.bare_value(correction)
+    words = terms.words(bare.of(correction))
+    others = set(words) - set(terms.words(value.of(correction))) - {"of"}
+    is_one_phrase = len(words) <= _LONGEST_PHRASE and re.fullmatch(
+        r"[^\W\d]+(?: [^\W\d]+)*", bare.of(correction)
+    )
+    is_announced = re.search(r"\b(?:it['’]?s|it is) $", correction[: bare.start], re.IGNORECASE)
+    lower_case = set(re.findall(r"\b[a-z]+", statement))
+    is_new = others.isdisjoint(lower_case | terms.STOP_WORDS)
+    return bare if is_announced and is_one_phrase and is_new and bare.covers(value) else value
 
 
 def item(correction: str, text: str, old: Range, new: Range) -> Range | None:
@@ -35,6 +50,9 @@ def fitted(
     """None if the two make no sentence, as "the key is" and the "Joan" of "Joan has it" don't."""
     if role := _ROLE.search(correction, *new):
         new = Range(new.start, role.start())
+    are_names = text[old.start].isupper() and correction[new.start].isupper()
+    if are_names and (rest := _REST_OF_A_NAME.match(text, old.stop, place.stop)):
+        old = old if values.find(rest[0]) else Range(old.start, rest.end())
     if _PASSWORD.search(text, *place):
         marks = correction[new.stop :].partition(" ")[0]
         new = Range(new.start, new.stop + len(marks) - len(marks.lstrip("!?#*")))
@@ -51,12 +69,12 @@ def fitted(
             (old, new) if is_even else (Range(was.start, old.stop), Range(becomes.start, new.stop))
         )
     # Under the pot by the door is one place, and all of it gives way to the new one.
-    rest = Range(old.stop, _clause_end(text, old.stop, place.stop))
-    goes_on = _OPENING.match(rest.of(text).lstrip()) and not values.find(
-        text[old.start : rest.stop]
+    tail = Range(old.stop, _clause_end(text, old.stop, place.stop))
+    goes_on = _OPENING.match(tail.of(text).lstrip()) and not values.find(
+        text[old.start : tail.stop]
     )
     stop = _clause_end(correction, new.stop, corrections.bare_value(correction).stop)
-    return Range(was.start, rest.stop if goes_on else old.stop), Range(
+    return Range(was.start, tail.stop if goes_on else old.stop), Range(
         becomes.start, max(stop, new.stop) if not values.find(new.of(correction)) else new.stop
     )
 

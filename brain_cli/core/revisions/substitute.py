@@ -50,6 +50,7 @@ def choose(
     swap = swap or marked
     if swap and swap.new:
         value = _whole_name(correction, swap.new, asked)
+        value = splice.whole_phrase(correction, value, text[place.start : place.stop])
         subject = held - set(terms.key_terms(swap.old.of(text)))
         more = said - restated - set(terms.key_terms(value.of(correction)))
         # The user's own sentence is better, if it says no less than the note did.

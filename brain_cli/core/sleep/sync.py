@@ -18,7 +18,7 @@ def plan(run: SleepRun) -> Iterator[Work]:
     for source in run.store.sources.all():
         chosen = not run.scopes or source.scope in run.scopes
         if source.kind == "folder" and source.place and chosen:
-            present, _ = files.survey(source, Path(source.place))
+            present, *_ = files.survey(source, Path(source.place))
             known = run.store.sources.files(source.name)
             if not present and known:
                 unreachable.append(source.place)
