@@ -87,6 +87,12 @@ def asks_when(question: str) -> bool:
     return bool(re.search(_WHEN, question, re.IGNORECASE))
 
 
+def kind_asked(question: str) -> str | None:
+    """A person, a place, a time or an amount, where the question's opening says so."""
+    kinds = {"who": "who", "where": "where", "when": "when|what (?:time|day)", "amount": "how m"}
+    return next((kind for kind, form in kinds.items() if re.match(form, question, re.I)), None)
+
+
 def asks_of_the_past(question: str) -> bool:
     return bool(re.search(r"\b(?:did|was|were|last|latest|recent)\b", question, re.IGNORECASE))
 

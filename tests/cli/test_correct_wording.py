@@ -36,6 +36,8 @@ def test_only_the_fact_that_is_meant_changes(brain, note, question, correction, 
         (KEY, "where is the spare key", "no, it's with Mrs Patel next door",
          "The spare key is with Mrs Patel next door"),
         (KEY, "where is the spare key", "Joan next door has it", "Joan next door has it"),
+        ("The lights are in the green bin in the attic", "where are the lights",
+         "it's the gray one actually", "The lights are in the gray bin in the attic"),
         ("Admin password is tulip", "admin password", "no, Tr0ub4dor!",
          "Admin password is Tr0ub4dor!"),
         ("Shopping: eggs, milk, bread, butter", "what is on the shopping list", "no, oat milk",
@@ -64,6 +66,13 @@ def test_a_later_note_outranks_a_correction_of_the_same_question(brain):
     corrected(brain, "gym locker 880", "gym locker code", "808")
     brain.add("gym locker 555")
     assert brain.answer("gym locker code") == "gym locker 555"
+
+
+def test_a_bare_value_answers_no_other_kind_of_question(brain):
+    brain.add("The boiler is serviced in March")
+    brain.ask("what time is dad's podiatrist appointment")
+    brain("correct", "no, 3:45")
+    assert brain.answer("who is dad's podiatrist") is None
 
 
 def test_the_rest_of_a_list_stands(brain):

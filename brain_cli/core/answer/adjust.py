@@ -12,6 +12,7 @@ from brain_cli.language import cues, names, swaps, terms, values
 
 _PLAUSIBLE, _VOUCHED_FOR = 0.1, 0.95
 _LESSON_ODDS = 10
+_FAR_BEHIND = 6.0
 _WORDS_OF_A_SIBLING = 2
 _OUTSIDE_THE_PERIOD = _ANOTHER_NAME = 0.2
 
@@ -81,10 +82,12 @@ def _is_sibling(query: Query, evidence: Evidence) -> bool:
 
 def by_lessons(query: Query, found: Sequence[Evidence], chances: Sequence[float]) -> list[float]:
     """The user's verdict holds for the same question, and for a rewording that it may answer."""
+    best_read = max(e.alone.answers for e in found if e.alone)
     lessons = [
-        0.0 if lesson and not _is_same(e) and _is_sibling(query, e) else lesson
+        0.0 if lesson and not _is_same(e) and (is_behind or _is_sibling(query, e)) else lesson
         for e in found
         for lesson in [e.hit.candidate.signal("lesson")]
+        for is_behind in [e.alone and e.alone.answers < best_read - _FAR_BEHIND]
     ]
     vouched = [
         (taught.judged_at, p, number)

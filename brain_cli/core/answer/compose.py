@@ -23,6 +23,7 @@ _MOST_DOUBTFUL = 3
 _IN_A_LIST = 0.15
 _WAS_THE_ANSWER = 0.5
 _SURELY_WAS = 0.65
+_LAST_OF_A_SERIES = 0.4
 _MOST_LISTED = 8
 
 
@@ -33,7 +34,9 @@ def compose(recalled: Recalled, weighed: Sequence[Weighed]) -> Draft:
     listed = _listed(likeliest)
     chance = likeliest[0].answers if listed else best.stands
     # What surely was the answer is given, with the later note that puts it in doubt.
-    if chance < ENOUGH and best.answers < _SURELY_WAS:
+    # Of a series that surely happened, the likeliest last is given with its date.
+    is_a_series = _asks_for_an_event(query) and chance >= _LAST_OF_A_SERIES
+    if chance < ENOUGH and (likeliest[0] if is_a_series else best).answers < _SURELY_WAS:
         closest = (one.evidence for one in likeliest if one.answers >= WORTH_SHOWING)
         return Draft(chance=chance, closest=[_part(query, evidence) for evidence in closest])
     if listed:
@@ -47,10 +50,14 @@ def compose(recalled: Recalled, weighed: Sequence[Weighed]) -> Draft:
     return _single(recalled, best, likeliest)
 
 
+def _asks_for_an_event(query: Query) -> bool:
+    return query.asks_when and cues.asks_of_the_past(query.text)
+
+
 def _last_time(query: Query, weighed: Sequence[Weighed]) -> Weighed:
     """The likeliest to stand. An event that recurs in the same words is another event each time."""
     best = weighed[0]
-    if query.asks_when and cues.asks_of_the_past(query.text):
+    if _asks_for_an_event(query):
         for one in (one for one in weighed if one.stands >= ENOUGH):
             if one.evidence.follows(best.evidence) and not values.find(one.evidence.words):
                 best = one

@@ -17,7 +17,7 @@ from brain_cli.core.recall.query import Query
 from brain_cli.core.recall.search import is_far_from_everything
 from brain_cli.encoders.models import Models
 from brain_cli.encoders.protocols import Reader
-from brain_cli.language import corrections, markup, pieces, terms
+from brain_cli.language import corrections, cues, markup, pieces, terms, values
 from brain_cli.language.dates import Period
 from brain_cli.store.filters import Reach
 from brain_cli.store.store import Store
@@ -58,7 +58,21 @@ def ruled_out(store: Store, recalled: Recalled) -> set[str]:
         *(id_ for verdicts in denied.values() for id_ in verdicts),
         *(c.id for c in recalled.considered if c.signal("lesson") <= _REJECTED),
         *(hit.id for hit in recalled.hits if hit.memory.kind == "insight" and hit.memory.question),
+        *(hit.id for hit in recalled.hits if _answers_another_question(recalled.query, hit)),
     }
+
+
+def _answers_another_question(query: Query, hit: Found) -> bool:
+    """A terse correction that changed no note has only its question to say what it is about."""
+    memory, taught = hit.memory, hit.candidate.taught
+    if memory.kind != "correction" or not memory.question or hit.resolved.effects:
+        return False
+    if query.found_in(memory.text) - values.supplied(set(query.rarity), memory.text):
+        return False
+    kinds = {cues.kind_asked(query.text), cues.kind_asked(memory.question)} - {None}
+    shared = set(terms.key_terms(query.text)) & set(terms.key_terms(memory.question))
+    is_related = shared - values.supplied(shared, memory.text) or (taught and taught.is_reworded)
+    return len(kinds) > 1 or not is_related
 
 
 def _answer(

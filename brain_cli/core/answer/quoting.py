@@ -13,6 +13,7 @@ _MOST_CHARS, _MOST_BLOCK_CHARS = 360, 1_500
 _SURE_OF_THE_VALUE = 0.6
 _MOST_OF_THE_QUESTION = 0.5
 _LEANS_BACK = frozenset({"it", "this", "that", "these", "they", "so", "but", "then", "he", "she"})
+_ENDS_LEANING_BACK = (["in", "it"], ["on", "it"], ["in", "there"])
 
 
 def around_value(query: Query, evidence: Evidence, *, in_a_list: bool) -> list[Range]:
@@ -103,7 +104,8 @@ def with_context(text: str, parts: list[Piece], index: int) -> tuple[int, int]:
     first = last = index
     if parts[index].shape == "code":
         return index - (index > 0 and parts[index - 1].shape == "prose"), index
-    if same_line(index) and set(terms.words(words(index))[:1]) & _LEANS_BACK:
+    own = terms.words(words(index))
+    if same_line(index) and (set(own[:1]) & _LEANS_BACK or own[-2:] in _ENDS_LEANING_BACK):
         first -= 1
     if same_line(index + 1) and (
         words(index).endswith("?")

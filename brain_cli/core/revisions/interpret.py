@@ -180,6 +180,9 @@ def _is_about(text: str, episode: Episode, quoted: Quoted, first: Quoted) -> boo
         return False
     if "before" in swaps.swapped(episode.question, asked - has, words):
         return False
+    is_a_guess = not episode.model and (episode.confidence or 0) < _SURE_ANSWER
+    if is_a_guess and asked and not asked & has:
+        return False
     # To say that it has changed, or to mend a digit, is to agree on what it was about.
     agrees = cues.announces_change(text) or substitute.slip(text, words)
     if episode.model or (quoted.value and (agrees or (episode.confidence or 0) >= _SURE_ANSWER)):

@@ -14,6 +14,7 @@ _OPENING = re.compile(rf"(?:{_PREPOSITIONS}) ", re.IGNORECASE)
 _BEFORE = re.compile(rf"\b({_PREPOSITIONS}) (?:(?:an?|the|my|our) )?$", re.IGNORECASE)
 _CLAUSE = re.compile(r"(?:(?![,;.!]\s|[.!]$| [-–—] | because | since ).)*")
 _ITEM = re.compile(r"(?!and )[^,\s][^,]*")
+_MODIFIER = re.compile(rf"(?:(?:{_PREPOSITIONS}) )?+(?:(?:an?|the|my|our) )?+(\w+) \w", re.I)
 _PASSWORD = re.compile(r"\b(?:pass(?:word|phrase|code)|pwd?)\b", re.IGNORECASE)
 _ROLE = re.compile(r" (?:is|are) (?:the|our|my) \w+$")
 _REST_OF_A_NAME = re.compile(r"(?:,? [A-Z][a-z]+)+(?=\.?$)")
@@ -50,6 +51,10 @@ def fitted(
     """None if the two make no sentence, as "the key is" and the "Joan" of "Joan has it" don't."""
     if role := _ROLE.search(correction, *new):
         new = Range(new.start, role.start())
+    if re.match(r" ones?\b", correction[new.stop :]) and (kind := _MODIFIER.match(text, *old)):
+        # "The gray one" changes "green bin" to "gray bin".
+        first = _MODIFIER.match(f"{correction[: new.stop]} one", new.start)
+        return Range(*kind.span(1)), Range(*first.span(1)) if first else new
     are_names = text[old.start].isupper() and correction[new.start].isupper()
     if are_names and (rest := _REST_OF_A_NAME.match(text, old.stop, place.stop)):
         old = old if values.find(rest[0]) else Range(old.start, rest.end())
