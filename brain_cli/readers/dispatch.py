@@ -51,7 +51,7 @@ def _true_format(source: Source, stated: str | None) -> str:
     ):
         return format
     data = source.peek()
-    start = data.decode(encoding_of(data), "replace").lstrip("\ufeff").replace("\r\n", "\n")
+    start = clean(data.decode(encoding_of(data), "replace").lstrip("\ufeff"))
     return recognised(start, format) or _of_unknown_ending(source, start)
 
 

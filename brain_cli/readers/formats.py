@@ -62,7 +62,7 @@ TABLE = {
         "bookmarks.read_bookmarks", "", r"(?i)\s*<!DOCTYPE NETSCAPE-Bookmark", ("html", None)
     ),
     "kindle": Format(
-        "kindle.read_clippings", "", r"\s*.+\n- .*\|.*\n(?s:.*?)\n={10}(?:\n|\Z)", ("text", None)
+        "kindle.read_clippings", "", r"(?m)\s*.+\n-\s.*\|.*\n(?s:.*?)\n={10}\s*$", ("text", None)
     ),
 }  # fmt: skip
 FORMATS: tuple[str, ...] = tuple(TABLE)

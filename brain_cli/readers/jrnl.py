@@ -21,7 +21,7 @@ def read_text(source: Source) -> Iterator[Item]:
         yield _entry(notes, "", before)
     for stamp, text in zip(parts[::2], parts[1::2], strict=True):
         first, _, rest = text.partition("\n")
-        yield _entry(notes, stamp, f"{first.removesuffix(' *')}\n{rest}")
+        yield _entry(notes, stamp, f"{first.rstrip().removesuffix(' *')}\n{rest}")
 
 
 def read_json(source: Source) -> Iterator[Item]:

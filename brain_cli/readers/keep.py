@@ -29,7 +29,7 @@ def read_keep(source: Source) -> Iterator[Item]:
         "\n".join(filter(None, [text, *items, *(url for url in addresses if url not in text)])),
         label_at(note, "title"),
         (label_at(label, "name") for label in objects_at(note, "labels")),
-        at=time_or_none(str(microseconds)[:-3]),
+        at=time_or_none(str(microseconds).partition(".")[0][:-3]),
         is_archived=bool(note.get("isArchived")),
     )
     yield from [exported.ATTACHMENT] * len(objects_at(note, "attachments"))

@@ -11,7 +11,7 @@ from brain_cli.readers import exported
 from brain_cli.readers.encoding import decode_noting
 from brain_cli.readers.source import Source
 
-_CLIPPING = re.compile(r"(?P<book>.+)\n- (?P<place>.*)\|(?P<added>.*)(?P<text>(?s:.*))")
+_CLIPPING = re.compile(r"(?P<book>.+)\n-\s(?P<place>.*)\|(?P<added>.*)(?P<text>(?s:.*))")
 _LANGUAGES = ["en", "de", "fr", "es", "it", "pt", "nl", "ru", "ja", "zh"]
 # What comes before the date: "Added on Monday, ", or "Ajouté le lundi ".
 _BEFORE_THE_DATE = re.compile(r"^(?:[^\d,]*, |\D*)|星期.|.曜日")
@@ -21,7 +21,7 @@ def read_clippings(source: Source) -> Iterator[Item]:
     text = yield from decode_noting(source.whole(), source.name)
     notes, undated = exported.Notes("kindle", source), 0
     parser = DateDataParser(_LANGUAGES, settings={"STRICT_PARSING": True})
-    for block in filter(str.strip, re.split(r"(?m)^={10}$", text.replace("\ufeff", ""))):
+    for block in filter(str.strip, re.split(r"(?m)^={10}\s*$", text.replace("\ufeff", ""))):
         if not (found := _CLIPPING.match(block.strip())):
             yield Skipped(source.name, f"not a clipping: {block.strip()[:60]}")
         elif not found["text"].strip():

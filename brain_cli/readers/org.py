@@ -31,7 +31,7 @@ _USUAL_STATES = "#+TODO: TODO NEXT WAITING STARTED | DONE CANCELLED CANCELED\n"
 
 def read_org(source: Source) -> Iterator[Item]:
     text = yield from whole_text(source)
-    keywords = {name.lower(): value for name, value in reversed(_KEYWORD.findall(text))}
+    keywords = {name.lower(): value.strip() for name, value in reversed(_KEYWORD.findall(text))}
     properties = [(name.lower(), value.strip()) for name, value in _PROPERTY.findall(text)]
     try:
         root = orgparse.loads(_USUAL_STATES + _DRAWER.sub("", text))
