@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html.parser import HTMLParser
@@ -52,7 +53,9 @@ class _Parser(HTMLParser):
 
 def read_bookmarks(source: Source) -> Iterator[Item]:
     parser, notes = _Parser(), exported.Notes("bookmarks", source)
-    parser.feed((yield from decode_noting(source.whole(), source.name)).replace("<![", "&lt;!["))
+    text = yield from decode_noting(source.whole(), source.name)
+    # Browsers leave the & of an address bare, and &region is not the entity &reg.
+    parser.feed(re.sub(r"&(?!#?\w+;)", "&amp;", text).replace("<![", "&lt;!["))
     parser.close()
     for link in parser.links:
         address, name = link.attributes.get("href") or "", one_line(link.name)
@@ -60,7 +63,7 @@ def read_bookmarks(source: Source) -> Iterator[Item]:
             yield LeftOut("bookmarks that are scripts or queries")
             continue
         yield notes.record(
-            address,
+            (address, link.attributes.get("add_date")),
             "\n".join(filter(None, [name * (name != address), link.description.strip(), address])),
             name,
             [*link.folders, *(link.attributes.get("tags") or "").split(",")],

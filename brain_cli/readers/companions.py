@@ -8,15 +8,21 @@ _ID = "[0-9a-f]{32}"
 _ALWAYS = re.compile(
     r"\.textbundle/info\.json$|\.bear2bk/(?:tags|backup)\.json$|(?:^|/)Takeout/archive_browser\.html$"
     r"|(?:^|/)Keep/Labels\.txt$|(?:^|/)Export-[0-9a-f-]{36}[^/]*/index\.html$|(?:^|/)~\$[^/]*\.docx$"
-    r"|\.mbox/table_of_contents$"
+    r"|\.mbox/table_of_contents$|\.msf$"
 )
 _STANDARD_NOTES = "Standard Notes Backup and Import File.txt"
+_BESIDE_CHATS = {
+    "chat.html", "message_feedback.json", "model_comparisons.json", "shared_conversations.json",
+    "user.json", "users.json", "user_settings.json", "projects.json",
+}  # fmt: skip
 Start = Callable[[PurePosixPath], bytes | None]
 """The first bytes of a file: none for a folder, and None if nothing is there."""
 
 
 def is_companion(path: PurePosixPath, start_of: Start) -> bool:
     if _ALWAYS.search(path.as_posix()):
+        return True
+    if path.name in _BESIDE_CHATS and start_of(path.with_name("conversations.json")) is not None:
         return True
     if path.suffix == ".html":
         return b'"isTrashed"' in (start_of(path.with_suffix(".json")) or b"")

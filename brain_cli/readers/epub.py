@@ -17,7 +17,7 @@ from brain_cli.readers.times import time_or_none
 
 
 def read_epub(source: Source) -> Iterator[Item]:
-    with package.opened(source, "an EPUB book") as (parts, _):
+    with package.opened(source, "an EPUB book") as parts:
         root = package.xml(parts, "META-INF/container.xml").find("rootfile")
         book = package.xml(parts, path := str(root.get("full-path")) if root else "")
         files = {item.get("id"): item for item in book.find_all("item")}

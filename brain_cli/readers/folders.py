@@ -13,7 +13,7 @@ from brain_cli.errors import InputError
 from brain_cli.model import MIRROR_MARK, LeftOut, Skipped
 from brain_cli.readers.companions import is_companion
 from brain_cli.readers.encoding import decode
-from brain_cli.readers.formats import format_of
+from brain_cli.readers.formats import TABLE, format_of
 from brain_cli.readers.limits import MAX_NESTING, MAX_NOTE_BYTES
 from brain_cli.readers.source import start_of
 from brain_cli.readers.strings import clean
@@ -38,6 +38,13 @@ def is_private(path: PurePath) -> bool:
 
 def of_unknown_format(path: PurePath) -> LeftOut:
     return LeftOut(f"{clean(path.suffix.lower())} files" if path.suffix else "files with no ending")
+
+
+def _is_a_mailbox(path: Path) -> bool:
+    """Thunderbird gives its mailboxes no ending."""
+    return not path.suffix and bool(
+        re.match(TABLE["mbox"].starts, start_of(path, 300).decode("latin-1"))
+    )
 
 
 def _start(path: PurePosixPath) -> bytes | None:
@@ -88,7 +95,7 @@ class _Walk:
                 yield from self.inside(path, rules, depth + 1)
         elif _is_ignored(path, rules) or is_companion(PurePosixPath(path), _start):
             return
-        elif format_of(path):
+        elif format_of(path) or _is_a_mailbox(path):
             yield path if stat.S_ISREG(mode) else _skipped(path, "not a regular file")
         else:
             yield of_unknown_format(path)

@@ -24,6 +24,7 @@ def _json(key: str, opening: str = r"\{") -> str:
 
 _ANY_JSON = ("json", None)
 _STAMP = r"\[\d{4}-\d\d-\d\d \d\d?:\d\d(?::\d\d)?(?: [AP]M)?\] "
+_NO_LEVEL = r"(?!\S*(?:ERROR|WARN|INFO|DEBUG|FATAL|CRITICAL|TRACE))"
 TABLE = {
     "notion": Format("notion.read_notion", r" [0-9a-f]{32}\.(md|html)", is_document=True),
     "textbundle": Format("textbundle.read_textbundle", r"\.textbundle/text\.\w+", is_document=True),
@@ -49,20 +50,22 @@ TABLE = {
     "simplenote": Format("simplenote.read_simplenote", "", _json("activeNotes"), _ANY_JSON),
     "standard-notes": Format(
         "standard_notes.read_backup", "",
-        _json(r'items"\s*:\s*\[(?s:.*?)"(?:content_type|enc_item_key)'), ("text", *_ANY_JSON),
+        r'(?s)\s*\{.*?"items"\s*:\s*\[.*?"content_type"\s*:\s*"(?:Note"|Tag"|SN\|)',
+        ("text", *_ANY_JSON),
     ),
     "jrnl-json": Format(
-        "jrnl.read_json", "", _json(r'entries"\s*:\s*\[(?s:.*?)"(?:starred|body)'), _ANY_JSON
+        "jrnl.read_json", "", _json(r'entries"\s*:\s*\[(?s:.*?)"starred'), _ANY_JSON
     ),
     # A log has such stamps too, but no blank line before the second.
     "jrnl": Format(
-        "jrnl.read_text", "", rf"\s*{_STAMP}.*(?:\n(?!\n?{_STAMP}).*)*+(?:\n\n|\Z)", ("text",)
+        "jrnl.read_text", "",
+        rf"\s*{_STAMP}{_NO_LEVEL}.*(?:\n(?!\n?{_STAMP}).*)*+(?:\n\n|\Z)", ("text",)
     ),
     "bookmarks": Format(
         "bookmarks.read_bookmarks", "", r"(?i)\s*<!DOCTYPE NETSCAPE-Bookmark", ("html", None)
     ),
     "kindle": Format(
-        "kindle.read_clippings", "", r"(?m)\s*.+\n-\s.*\|.*\n(?s:.*?)\n={10}\s*$", ("text", None)
+        "kindle.read_clippings", "", r"(?m)\s*.+\n[-–]\s.*\|.*\n(?s:.*?)\n={10}\s*$", ("text", None)
     ),
 }  # fmt: skip
 FORMATS: tuple[str, ...] = tuple(TABLE)

@@ -58,6 +58,9 @@ class _Converter(MarkdownConverter):
         link = label_only if "pre" in parent_tags else self.link
         return text.replace(label, link(label, str(el.get("href", ""))), 1) if label else text
 
+    def escape(self, text: str, parent_tags: set[str]) -> str:
+        return text.replace("|", "\\|") if parent_tags & {"td", "th"} else text
+
     def convert_input(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         box = "[x] " if el.has_attr("checked") else "[ ] "
         return "- " * ("li" not in parent_tags) + box if el.get("type") == "checkbox" else ""
@@ -88,7 +91,7 @@ def to_markdown(page: Tag, link: Link = web_link) -> str:
         _simplify(tag)
     converter = _Converter(
         strip=_ONLY_A_LOOK, heading_style="atx", bullets="-", table_infer_header=True,
-        escape_asterisks=False, escape_underscores=False, wrap=True, wrap_width=None,
+        wrap=True, wrap_width=None,
     )  # fmt: skip
     converter.link = link
     try:

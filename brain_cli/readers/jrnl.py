@@ -33,8 +33,8 @@ def read_json(source: Source) -> Iterator[Item]:
 
 
 def _entry(notes: exported.Notes, stamp: str, text: str, *tags: str) -> Item:
-    """The JSON has no seconds, so an entry is known by its minute and its first word."""
+    """The JSON has no seconds, so an entry is known by its minute and its first words."""
     at = time_or_none(stamp)
-    identity = at and f"{at:%Y-%m-%d %H:%M}", text.split()[:1]
+    identity = at and f"{at:%Y-%m-%d %H:%M}", text.split()[:2]
     named = (tag.lstrip("@#").lower() for tag in (*tags, *_TAG.findall(text)))
     return notes.record(identity, text.strip(), "", named, at=at)

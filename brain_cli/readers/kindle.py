@@ -11,7 +11,7 @@ from brain_cli.readers import exported
 from brain_cli.readers.encoding import decode_noting
 from brain_cli.readers.source import Source
 
-_CLIPPING = re.compile(r"(?P<book>.+)\n-\s(?P<place>.*)\|(?P<added>.*)(?P<text>(?s:.*))")
+_CLIPPING = re.compile(r"(?P<book>.+)\n[-–]\s(?P<place>.*)\|(?P<added>.*)(?P<text>(?s:.*))")
 _LANGUAGES = ["en", "de", "fr", "es", "it", "pt", "nl", "ru", "ja", "zh"]
 # What comes before the date: "Added on Monday, ", or "Ajouté le lundi ".
 _BEFORE_THE_DATE = re.compile(r"^(?:[^\d,]*, |\D*)|星期.|.曜日")

@@ -22,12 +22,15 @@ from brain_cli.readers.strings import clean, one_line
 
 _SEPARATOR = re.compile(rb"^From \S.* \d\d?:\d\d.*\d{4}.*\n", re.MULTILINE)
 _ID = re.compile(r"<([^<>\s]+)>")
-_QUOTED_HTML = (
-    "blockquote, .gmail_quote, .moz-cite-prefix, .yahoo_quoted, #divRplyFwdMsg, #divRplyFwdMsg ~ *"
-)
+_QUOTED_HTML = """blockquote, .gmail_attr, .gmail_quote:not(:has(blockquote)), .moz-cite-prefix,
+.yahoo_quoted, #divRplyFwdMsg, #divRplyFwdMsg ~ *"""
+# Gmail names its labels in the account's language.
+_SENT = {"Sent", "Gesendet", "Messages envoyés", "Envoyé", "Enviados", "Enviado", "Verzonden"}
+_UNWANTED = {"Spam", "Trash", "Bin", "Papierkorb", "Corbeille", "Papelera", "Prullenbak", "Cestino"}
+_DELETED_IN_THUNDERBIRD = re.compile(r"\s*[0-9a-f]{3}[89a-f]", re.IGNORECASE)
 # Quoted lines, with the "On Monday, Ana wrote:" above them, which may be wrapped once.
 _QUOTED_LINES = re.compile(
-    r"^(?:(?:(?:On|Am|Le|El) .*\d.*\n.*|.*[\d@].*|.* wrote):\n+)?(?:>.*\n?)+", re.M
+    r"^(?:(?:(?:On|Am|Le|El) .*\d.*\n.*|.*[\d@].*|.* wrote):\n+)?(?!>>> )(?:>.*\n?)+", re.M
 )
 _ATTRIBUTION = re.compile(r"^On .*\d.* wrote:\s*\Z", re.M)
 # Outlook marks no lines. It repeats the earlier message's header instead.
@@ -84,22 +87,23 @@ def _message(notes: exported.Notes, source: Source, data: bytes) -> Iterator[Ite
         earlier = _ID.findall(f"{raw.get('references', '')} {raw.get('in-reply-to', '')}")
         is_forwarded = re.match(r"(?i)(?:fwd?|wg|tr|rv) ?:", subject)
         is_reply = bool(earlier or re.match(r"(?i)(?:re|aw|sv) ?:", subject)) and not is_forwarded
+        labels = {one_line(one) for one in str(message.get("x-gmail-labels", "")).split(",")}
         body = _body(message, is_reply=is_reply)
         attached = sum(not p.is_multipart() and bool(p.get_filename()) for p in message.walk())
     except (LookupError, ValueError, AttributeError, TypeError, RecursionError) as error:
         raise InputError("a message is too damaged to read") from error
     if not (sender or subject or "date" in raw):
         raise InputError("not a mail message: it has no sender, subject or date")
-    labels = {one_line(label) for label in raw.get("x-gmail-labels", "").split(",")}
-    if labels & {"Spam", "Trash"}:
+    if labels & _UNWANTED or _DELETED_IN_THUNDERBIRD.match(raw.get("x-mozilla-status", "")):
         yield LeftOut("messages in spam or the bin")
         return
     own = _ID.findall(raw.get("message-id", "")) or [f"{sender} {raw.get('date')} {subject}"]
-    is_sent = "Sent" in labels or re.search(r"(?i)\bsent( \w+)?(\.mbox)?(/[^/]*)?$", source.name)
+    is_sent = labels & _SENT or re.search(r"(?i)\bsent( \w+)?(\.mbox)?(/[^/]*)?$", source.name)
     name, address = parseaddr(sender)
     yield notes.record(
         own[0], body, subject, at=_date(raw.get("date", "")), thread=(earlier or own)[0],
-        speaker=name or address or "unknown sender", origin="user" if is_sent else "agent",
+        speaker=name or address or "unknown sender",
+        origin="user" if is_sent and not is_forwarded else "agent",
     )  # fmt: skip
     yield from [exported.ATTACHMENT] * attached
     yield from [exported.ENCRYPTED] * (message.get_content_subtype() in ("encrypted", "pkcs7-mime"))
@@ -112,9 +116,21 @@ def _date(text: str) -> datetime | None:
 
 
 def _body(message: EmailMessage, *, is_reply: bool) -> str:
-    parts = filter(None, (message.get_body((kind,)) for kind in ("plain", "html")))
-    if not (part := next((one for one in parts if _text(one).strip()), None)):
-        return ""
+    texts = (_own_words(part, is_reply=is_reply) for part in _shown(message))
+    return "\n\n".join(filter(None, texts))
+
+
+def _shown(part: email.message.MIMEPart) -> list[email.message.MIMEPart]:
+    """Its text parts in order, since a picture may split them. Of alternatives, the plainest."""
+    if part.get_content_maintype() != "multipart":
+        is_text = part.get_content_type() in ("text/plain", "text/html")
+        return [part] if is_text and not part.is_attachment() and _text(part).strip() else []
+    inside = [shown for one in part.iter_parts() if (shown := _shown(one))]
+    inside = inside[:1] if part.get_content_subtype() == "alternative" else inside
+    return [one for shown in inside for one in shown]
+
+
+def _own_words(part: email.message.MIMEPart, *, is_reply: bool) -> str:
     text = _text(part)
     if part.get_content_subtype() == "html":
         page = html_text.parse(text)

@@ -10,7 +10,7 @@ import orgparse
 from orgparse.node import OrgNode
 
 from brain_cli.errors import InputError
-from brain_cli.model import Item, Record
+from brain_cli.model import Item, Record, digest
 from brain_cli.readers import html_text
 from brain_cli.readers.exported import box
 from brain_cli.readers.source import Source
@@ -24,6 +24,10 @@ _CODE = re.compile(r"^[ \t]*#\+(?:begin|end)_(?:src|example)\b *(\w*).*", re.M |
 _OTHER_BLOCK = re.compile(r"^[ \t]*#\+(?:begin|end)_\w+.*\n?", re.M | re.I)
 _LINK = re.compile(r"\[\[([^\[\]]+)\](?:\[([^\[\]]+)\])?\]")
 _PROPERTY = re.compile(r"^[ \t]*:(id|roam_aliases|created):[ \t]+(.+)", re.M | re.I)
+_BOOKKEEPING = re.compile(
+    r"(?i)CLOCK:|- State |:(?:(?:custom_)?id|roam_aliases|created|last_\w+|style):"
+)
+_FILE_ID = re.compile(r"(?i)\s*:PROPERTIES:\s*\n(?::(?!END).*\n)*?:ID:\s+(\S+)")
 _STAMP = re.compile(r"(\d{4}-\d\d-\d\d)(?: [^\W\d]+\.?)?( \d\d?:\d\d)?")
 # Without a #+TODO line Org knows only TODO and DONE, but most people's setups have these.
 _USUAL_STATES = "#+TODO: TODO NEXT WAITING STARTED | DONE CANCELLED CANCELED\n"
@@ -34,7 +38,7 @@ def read_org(source: Source) -> Iterator[Item]:
     keywords = {name.lower(): value.strip() for name, value in reversed(_KEYWORD.findall(text))}
     properties = [(name.lower(), value.strip()) for name, value in _PROPERTY.findall(text)]
     try:
-        root = orgparse.loads(_USUAL_STATES + _DRAWER.sub("", text))
+        root = orgparse.loads(_USUAL_STATES + _DRAWER.sub(_of_drawer, text))
         nodes = [node for node in root[1:] if isinstance(node, OrgNode)]
         parts = [_body(root.get_body("raw")), *map(_section, nodes)]
     except (ValueError, IndexError, OverflowError) as error:
@@ -55,8 +59,25 @@ def read_org(source: Source) -> Iterator[Item]:
         title,
         distinct([*tags, *(tag for node in nodes for tag in sorted(node.shallow_tags))]),
         aliases=distinct(aliases),
+        key=digest("org", own_id[1]) if (own_id := _FILE_ID.match(text)) else None,
         at=time_or_none(created[1] + (created[2] or "")) if created else date_in_name(source),
     )
+
+
+def _of_drawer(match: re.Match[str]) -> str:
+    """What the user wrote in it, without Org's own bookkeeping."""
+    lines = (line.strip() for line in match[0].strip().split("\n")[1:-1])
+    own = (
+        line.removeprefix(":").removesuffix(" \\\\")
+        for line in lines
+        if not _BOOKKEEPING.match(line)
+    )
+    return "".join(f"{line}\n" for line in own)
+
+
+def _of_keyword(match: re.Match[str]) -> str:
+    is_said = match[1].lower() in ("caption", "subtitle", "author", "description")
+    return f"{match[2]}\n" * is_said
 
 
 def _section(node: OrgNode) -> str:
@@ -72,7 +93,9 @@ def _section(node: OrgNode) -> str:
 
 
 def _body(text: str) -> str:
-    text = _OTHER_BLOCK.sub("", _CODE.sub(r"```\1", _KEYWORD.sub("", textwrap.dedent(text))))
+    text = _OTHER_BLOCK.sub(
+        "", _CODE.sub(r"```\1", _KEYWORD.sub(_of_keyword, textwrap.dedent(text)))
+    )
     return _LINK.sub(_link, text).strip("\n")
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
 from zipfile import BadZipFile, ZipFile
 
 from bs4 import BeautifulSoup
@@ -20,16 +19,16 @@ _TEXT_PARTS = (".xml", ".rels", ".html", ".xhtml", ".htm", ".opf", ".ncx")
 
 
 @contextmanager
-def opened(source: Source, what: str) -> Iterator[tuple[ZipFile, BinaryIO]]:
+def opened(source: Source, what: str) -> Iterator[ZipFile]:
     source.check_size(MAX_FILE_BYTES)
     try:
-        with ZipFile(stream := source.seekable()) as package:
+        with ZipFile(source.seekable()) as package:
             parts = package.infolist()
             text = sum(p.file_size for p in parts if p.filename.lower().endswith(_TEXT_PARTS))
             if text > MAX_PACKAGE_TEXT_BYTES or sum(p.file_size for p in parts) > MAX_FILE_BYTES:
                 limit = MAX_PACKAGE_TEXT_BYTES // MEGABYTE
                 raise InputError(f"it unpacks to more than the limit of {limit} MB of text")
-            yield package, stream
+            yield package
     except (
         BadZipFile,
         zlib.error,

@@ -46,8 +46,18 @@ def _text(note: Json) -> str:
     if text.startswith('{"root"'):
         with suppress(ValueError, RecursionError):
             return _of_tree(object_at(json.loads(text), "root"))
+    if text.startswith("{") and '"schemaVersion"' in text:
+        with suppress(ValueError, RecursionError):
+            return "\n".join(_checklist(json.loads(text)))
     is_html = note.get("noteType") == "rich-text" or text.startswith(("<p>", "<div>"))
     return html_text.to_markdown(html_text.parse(text)) if is_html else text
+
+
+def _checklist(note: Json) -> Iterator[str]:
+    for group in objects_at(note, "groups"):
+        yield f"## {label_at(group, 'name')}"
+        for task in objects_at(group, "tasks"):
+            yield exported.box(label_at(task, "description"), is_checked=task.get("completed"))
 
 
 def _of_tree(node: Json) -> str:

@@ -1,6 +1,9 @@
 """Word's .docx: one note, with its footnotes and comments at the end."""
 
+import io
+import re
 from collections.abc import Iterator
+from zipfile import ZipFile
 
 import mammoth
 
@@ -14,10 +17,26 @@ from brain_cli.readers.times import time_or_none
 
 _STYLES = "comment-reference => sup\np[style-name='Title'] => h1.title:fresh"
 _ATTACHED = ("word/media/", "word/embeddings/")
+_FIELD = re.compile(rb"</?w:fldSimple\b[^>]*>|<w:rt>.*?</w:rt>", re.DOTALL)
+_EQUATION = re.compile(rb"<(m:oMath(?:Para)?)\b[^>]*>.*?</\1>", re.DOTALL)
+_RUBY = re.compile(rb"<w:ruby>.*?</w:ruby>", re.DOTALL)
+
+
+def _plainer(parts: ZipFile) -> io.BytesIO:
+    """With its fields, equations and ruby as plain runs, since mammoth passes over those."""
+
+    def words(match: re.Match[bytes]) -> bytes:
+        return b"<w:t>%s</w:t>" % re.sub(rb"<[^>]*>", b"", match[0])
+
+    with ZipFile(buffer := io.BytesIO(), "w") as copy:
+        for name in (name for name in parts.namelist() if name.endswith((".xml", ".rels"))):
+            xml = _RUBY.sub(words, _FIELD.sub(b"", parts.read(name)))
+            copy.writestr(name, _EQUATION.sub(lambda m: b"<w:r>%s</w:r>" % words(m), xml))
+    return buffer
 
 
 def read_docx(source: Source) -> Iterator[Item]:
-    with package.opened(source, "a Word document") as (parts, stream):
+    with package.opened(source, "a Word document") as parts:
         about = package.xml(parts, "docProps/core.xml")
         attached = [name for name in parts.namelist() if name.startswith(_ATTACHED)]
         margins = [n for n in parts.namelist() if n.startswith(("word/header", "word/footer"))]
@@ -27,7 +46,9 @@ def read_docx(source: Source) -> Iterator[Item]:
             for paragraph in package.xml(parts, name).find_all("p")
         )
         try:
-            markup = mammoth.convert_to_html(stream, style_map=_STYLES, convert_image=lambda _: [])
+            markup = mammoth.convert_to_html(
+                _plainer(parts), style_map=_STYLES, convert_image=lambda _: []
+            )
         except Exception as error:  # mammoth raises every kind of error for a damaged file.
             raise InputError("not a Word document, or a damaged one") from error
     page = html_text.parse(markup.value)

@@ -1,6 +1,7 @@
 """Adding another program's export, and then a later one."""
 
 from tests.readers.exports import enex, evernote, keep, mbox, message
+from tests.readers.support import zipped
 
 
 def counts(report):
@@ -70,3 +71,21 @@ def test_brains_own_markdown_export_comes_back_as_it_stands(brain):
     brain("export", "--format", "markdown", vault)
     (other := brain.another())("add", vault)
     assert not any("880" in hit["text"] for hit in other.hits("gym locker"))
+
+
+def test_untitled_notes_from_one_second_do_not_replace_each_other(quick):
+    for name, text in (("home", "Fix the tap"), ("work", "Ship the release")):
+        quick("add", quick.write(f"{name}.enex", enex(evernote("Untitled Note", text))))
+    assert quick.counts()["note"] == 2
+
+
+def test_a_later_zip_of_files_updates_them_but_a_namesake_is_another_note(quick):
+    quick("add", quick.write("a.zip", zipped({"a.md": "Sow leeks in March", "todo.md": "Dig"})))
+    later = quick.write("b.zip", zipped({"a.md": "Sow leeks in April", "todo.md": "Paint"}))
+    assert counts(quick.json("add", later)) == [1, 1, 0]
+
+
+def test_a_thunderbird_folder(quick):
+    quick.write("mail/Inbox.msf", "// <!-- <mdb:mork")
+    report = quick.json("add", quick.write("mail/Inbox", mbox(message(1, "Hello"))).parent)
+    assert (counts(report), report["left_out"]) == ([1, 0, 0], {})

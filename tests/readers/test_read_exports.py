@@ -2,6 +2,7 @@
 """Other programs' exports are recognised with no flag, and come out as their reader sees them."""
 
 import json
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -18,7 +19,7 @@ from tests.readers.test_read_fuzz import assert_storable, quick
 MARCH = datetime(2024, 3, 10, 9, tzinfo=UTC)
 BOOKMARKS = """<!DOCTYPE NETSCAPE-Bookmark-file-1><H1>Bookmarks</H1><DL><p>
 <DT><H3 PERSONAL_TOOLBAR_FOLDER="true">Bar</H3><DL><p><DT><H3>Garden</H3><DL><p>
-<DT><A HREF="https://example.org/?a=1&amp;b" ADD_DATE="1710061200" TAGS="soil">Café compost</A>
+<DT><A HREF="https://example.org/?a=1&region" ADD_DATE="1710061200" TAGS="soil">Café compost</A>
 <DD>Hot heaps
 </DL><p><DT><A HREF="https://example.org/b">Bus</A><DT><A HREF="javascript:go()">Go</A></DL></DL>"""
 KINDLE = """Bees (Ana Ruiz)
@@ -184,7 +185,7 @@ def test_a_message_is_decoded_and_one_past_the_limit_costs_no_other(monkeypatch)
 
 def test_org():
     (note,) = items(ORG, None, "20230102-x.org")
-    assert note == Record(
+    assert replace(note, key=None) == Record(
         "See [[id:queen-1|the queen]], café.\n\n# Spring\n\n- [ ] Add a super, due 2024-04-01\n\n"
         "- [x] Feed\n```sh\nweigh\n```",
         "Hive inspections", ("bees", "season"), at=local(2024, 3, 10, 9),
@@ -252,6 +253,7 @@ def test_jrnl_is_the_same_as_text_and_as_json_and_a_log_is_not_a_journal():
         "body": "In the @Garden café",
         "date": "2024-03-10",
         "time": "09:00",
+        "starred": True,
     }
     assert items(json.dumps({"entries": [entry]}), None, "j.json") == items(JRNL, None, "j.txt")[:1]
     log = "[2024-03-10 09:00:00] start\n[2024-03-10 09:00:01] stop\n"
@@ -272,7 +274,7 @@ def test_bookmarks():
     assert notes(BOOKMARKS, "b.html") == [
         (
             "Café compost",
-            "Café compost\nHot heaps\nhttps://example.org/?a=1&b",
+            "Café compost\nHot heaps\nhttps://example.org/?a=1&region",
             ("Garden", "soil"),
             MARCH,
         ),
@@ -324,3 +326,34 @@ def test_a_damaged_export_raises_nothing(name, random):
     for _ in range(random.randint(1, 4)):
         data[random.randrange(len(data))] = random.choice(b'0 "<>[]{}:\n\0\xe9')
     assert_storable(items(bytes(data), None, name))
+
+
+def test_mail_keeps_the_text_on_both_sides_of_a_picture_and_between_quotations():
+    parts = ["\nBefore", "Content-Type: image/png\n\nAAAA", "\nAfter"]
+    body = "".join(f"--b\n{part}\n" for part in parts) + "--b--"
+    data = message(1, body, "Content-Type: multipart/mixed; boundary=b")
+    assert texts(items(data, "eml")) == ["Before\n\nAfter"]
+    inline = '<div class="gmail_quote"><blockquote>Code?</blockquote>It is 4417.</div>'
+    data = message(2, inline, "Content-Type: text/html", subject="Re: door")
+    assert texts(items(data, "eml")) == ["It is 4417."]
+
+
+@pytest.mark.parametrize(
+    "header", ["X-Gmail-Labels: =?UTF-8?Q?Spam,Caf=C3=A9?=", "X-Mozilla-Status: 0009"]
+)
+def test_spam_and_deleted_mail_are_left_out(header):
+    assert left_out(message(1, "Buy", header), "a.eml") == ["messages in spam or the bin"]
+
+
+def test_word_keeps_fields_and_equations():
+    body = (
+        '<w:p><w:fldSimple w:instr="SEQ"><w:r><w:t>Figure 1:</w:t></w:r></w:fldSimple>'
+        "<m:oMath><m:r><m:t>x=2</m:t></m:r></m:oMath></w:p>"
+    )
+    document = f'<w:document {exports.WORD} xmlns:m="m"><w:body>{body}</w:body></w:document>'
+    assert texts(items(zipped({"word/document.xml": document}), "docx")) == ["Figure 1:x=2"]
+
+
+def test_org_keeps_what_was_typed_in_a_drawer():
+    text = "* Ana\n:PROPERTIES:\n:ID: a\n:PHONE: 555-1234\n:END:\n"
+    assert texts(items(text, "org")) == ["# Ana\nPHONE: 555-1234"]

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any, Literal
 
+from brain_cli.core.ingest.earlier_exports import EarlierExports
 from brain_cli.core.ingest.repeats import Repeats
 from brain_cli.core.learning import episodes, profile
 from brain_cli.core.revisions import change
@@ -29,7 +30,6 @@ from brain_cli.model import (
 from brain_cli.store.store import Store
 
 Outcome = Literal["added", "updated", "unchanged", "archived"]
-_MOST_TWINS = 20
 
 
 def row_ref(file: str, text: str) -> str:
@@ -51,27 +51,23 @@ class NoteWriter:
     def __init__(self, store: Store, clock: Callable[[], float]) -> None:
         self._store = store
         self._clock = clock
-        self._keyed: set[str] = set()
-        """The notes that this import has given, which are therefore not each other."""
+        self._earlier = EarlierExports(store)
         self._turns_seen: Counter[str] = Counter()
         self._repeats = Repeats(store, _identity)
-        self._threads: dict[tuple[str, str], dict[str, str]] = {}
 
     def _now(self) -> datetime:
         return local_time(self._clock())
 
     def write(self, record: Record, source: str | None) -> tuple[Outcome, Memory]:
         outcome, memory = self._write(record, source)
-        if record.key and not record.thread:
-            self._keyed.add(memory.id)
+        self._earlier.note(record, memory)
         return outcome, memory
 
     def _write(self, record: Record, source: str | None) -> tuple[Outcome, Memory]:
         scope = record.scope or DEFAULT_SCOPE
         if source and record.ref:
             old = self._store.nodes.by_ref(source, record.ref, scope)
-            old = old or self._by_key(record, source, scope)
-            if old := old or self._from_another_export(record, source, scope):
+            if old := old or self._earlier.find(record, source, scope):
                 return self._update(old, record)
             is_keyless = record.ref == row_ref(record.ref.rpartition("#")[0], record.text)
             if is_keyless and (old := self._same_text(record, scope)) and not old.ref:
@@ -85,13 +81,11 @@ class NoteWriter:
             return self._repeat(old, record, source)
         at = record.at or self._now()
         memory = Memory(
-            self._id_for(record, scope), record.kind or "note", record.text, at, at,
+            self._earlier.id_for(record, scope), record.kind or "note", record.text, at, at,
             record.title, record.tags, record.ref, source, scope, record.origin, _status(record),
             thread=record.thread, speaker=record.speaker, aliases=record.aliases,
         )  # fmt: skip
         self._repeats.note(self._store.add(memory))
-        if record.ref and (turns := self._threads.get((record.thread or "", scope))) is not None:
-            turns[record.ref.rpartition("#")[2]] = memory.id
         if memory.kind in PROFILE_KINDS:
             profile.retire_rivals(self._store, memory, self._clock())
         return "added", memory
@@ -145,36 +139,6 @@ class NoteWriter:
         same = self._repeats.ids(record.text, scope, (source, record.thread, record.speaker, None))
         seen = self._turns_seen[key]
         return self._store.nodes.get(same[seen - 1]) if len(same) >= seen else None
-
-    def _id_for(self, record: Record, scope: str) -> str:
-        """An exported note's id follows from its key, on every machine."""
-        id_ = digest(scope, record.key) if record.key else new_id()
-        return new_id() if record.key and self._store.nodes.get(id_) else id_
-
-    def _by_key(self, record: Record, source: str, scope: str) -> Memory | None:
-        """It moves to the export that had it last. A key may change with the note's title."""
-        if not record.key:
-            return None
-        nodes = self._store.nodes
-        old = nodes.by_any_id([digest(scope, record.key)])
-        if not old and record.at and not record.thread:
-            same = nodes.with_text(record.text, scope, _MOST_TWINS)
-            twins = (m for m in same if m.at == record.at and m.ref and m.id not in self._keyed)
-            old = next(twins, None) if len(record.text) > len(record.title or "") else None
-        if not old or old.scope != scope:
-            return None
-        nodes.add_other_ids(old.id, [digest(scope, record.key)])
-        return nodes.update(old, source=source, ref=record.ref)
-
-    def _from_another_export(self, record: Record, source: str, scope: str) -> Memory | None:
-        """A chat's turn moves to the export that had it last, so the thread stays in one place."""
-        if not (record.is_from_a_chat and record.thread and record.ref):
-            return None
-        nodes, key = self._store.nodes, (record.thread, scope)
-        if key not in self._threads:
-            self._threads[key] = {ref.rpartition("#")[2]: id_ for ref, id_ in nodes.refs_in(*key)}
-        old = nodes.get(self._threads[key].get(record.ref.rpartition("#")[2], ""))
-        return old and nodes.update(old, source=source, ref=record.ref)
 
     def _update(self, old: Memory, record: Record) -> tuple[Outcome, Memory]:
         values: dict[str, Any] = {
