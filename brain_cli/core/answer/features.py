@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from brain_cli.core.answer.read import Evidence
 from brain_cli.core.recall.query import Query
 from brain_cli.encoders.protocols import sigmoid
-from brain_cli.language import cues, swaps, terms, values
+from brain_cli.language import terms, values
 
 
 def features(query: Query, found: Sequence[Evidence]) -> list[dict[str, float]]:
@@ -41,7 +41,6 @@ def features(query: Query, found: Sequence[Evidence]) -> list[dict[str, float]]:
             "first leads on": leads_on,
             "is first": float(evidence is anchor),
             "later": later,
-            "announces a change": later * cues.announces_change(evidence.text),
             "same value": float(evidence is not anchor and evidence.has_value_of(anchor)),
             "same shape": same_shape,
             "other shape": float(shapes != values.shapes(evidence.words)),
@@ -50,7 +49,6 @@ def features(query: Query, found: Sequence[Evidence]) -> list[dict[str, float]]:
             "tied, later": tie * later,
             "behind in context": max(second.answers - best_second, -6) / 4 if second else -1.0,
             "names the first's value": later * terms.share(anchor.value_words, words),
-            "passing": float(cues.is_passing(evidence.sentence)),
             "alone, list": (alone.answers / 4 if alone else 0.0) * sigmoid(start.wants_list),
             "list": sigmoid(start.wants_list),
             "sure of the value": evidence.mark.sureness,
@@ -64,7 +62,6 @@ def features(query: Query, found: Sequence[Evidence]) -> list[dict[str, float]]:
             "coverage": coverage,
             "unknown": query.weight(term for term in missing if not query.frequency[term]),
             "stranger": float(bool(query.names & missing)),
-            "other thing": float("before" in swaps.swapped(query.text, missing, evidence.text)),
         })  # fmt: skip
     return rows
 
