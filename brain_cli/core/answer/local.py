@@ -120,12 +120,12 @@ def _answer(
 
 
 def _is_plain(query: Query, best: Found, drafted: Draft) -> bool:
-    """The reader half believes the best hit, which has the names and reads well as an answer."""
+    """The reader half believes the best hit, which has the names, and reads well or revises another."""
     return (
-        [part.hit.id for part in drafted.closest] == [best.id]
+        {part.hit.id for part in drafted.closest} == {best.id}
         and bool(query.names)
         and query.names <= best.candidate.matched
-        and (best.candidate.logit or 0.0) >= _READS_AS_AN_ANSWER
+        and ((best.candidate.logit or 0.0) >= _READS_AS_AN_ANSWER or bool(best.resolved.effects))
     )
 
 
