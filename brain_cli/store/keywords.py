@@ -17,7 +17,6 @@ from brain_cli.store.vectors import Vectors
 _SELECT = "SELECT id, node, owner, heading, text FROM passages"
 _LABEL_WEIGHT = 1.5
 _UNFILTERED_FIRST = 3
-_MOST_COUNTED = 2_000
 
 
 def _quoted(term: str) -> str:
@@ -151,8 +150,8 @@ class Keywords:
             [_quoted(phrase)],
         )
 
-    def count_with_phrase(self, scope: str, phrase: str) -> int:
-        return len(self.notes_with_phrase(phrase, scope, _MOST_COUNTED))
+    def count_with_phrase(self, scope: str, phrase: str, most: int) -> int:
+        return len(self.notes_with_phrase(phrase, scope, most))
 
     def notes_with_phrase(self, phrase: str, scope: str | None, limit: int) -> list[str]:
         """What the user said that has these terms side by side in its text."""

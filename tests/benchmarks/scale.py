@@ -63,6 +63,9 @@ def build(db, size, notes, real):
 
 
 def sleeps(size, env, folder):
+    """With the import's own reading done, which would otherwise fill each night's budget."""
+    with support.open_store(env["BRAIN_DB"]) as brain, brain._store.write():
+        brain._store.db.execute("DELETE FROM pending WHERE task = 'read'")
     seconds, megabytes = timed([BRAIN, "sleep"], env)
     report(size=size, work="first sleep", seconds=seconds, megabytes=megabytes)
     questions = itertools.islice(itertools.cycle(speed.QUESTIONS), 20)

@@ -120,7 +120,7 @@ def _answer(
 
 
 def _is_plain(query: Query, best: Found, drafted: Draft) -> bool:
-    """The reader half believes the best hit, which has the names, and reads well or revises another."""
+    """The reader half believes the best hit, and its names and its standing bear that out."""
     return (
         {part.hit.id for part in drafted.closest} == {best.id}
         and bool(query.names)

@@ -18,6 +18,7 @@ from brain_cli.model import Range
 
 _HOPELESS = -3.0
 _SAME_FORM = 0.4
+_ESSAY_CHARS = 800
 _UNREAD = Mark(0.0, 0.0, 0.0, 0.0, Range(0, 0), 1.0)
 
 
@@ -60,7 +61,18 @@ def compare(reader: Reader, pairs: Sequence[Pair]) -> list[Comparison]:
         Comparison(pair, was, pair.new.value(forward), backward, forward)
         for (pair, backward, was), forward in zip(likely, reader.read(asked), strict=True)
     )
-    return [one for one in (*plain, *found) if _differ(one.old_words, one.new_words)]
+    return [
+        one
+        for one in (*plain, *found)
+        if _differ(one.old_words, one.new_words) and not _is_between_essays(one)
+    ]
+
+
+def _is_between_essays(one: Comparison) -> bool:
+    """Two long texts on a subject say many things differently, and only a figure is a change."""
+    shorter = min(len(one.pair.old.note.text), len(one.pair.new.note.text))
+    has_figures = values.shapes(one.old_words) & values.shapes(one.new_words)
+    return shorter > _ESSAY_CHARS and not has_figures
 
 
 def _differ(old: str, new: str) -> bool:

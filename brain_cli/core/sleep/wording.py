@@ -21,6 +21,7 @@ _QUOTED = 4
 _LONGEST_QUOTE = 200
 _NOT_PROSE = re.compile(r"https?://\S+|\$[^$\n]*\$|`[^`\n]*`")
 _WORD = re.compile(r"[^\W\d_](?:[\w+#-]*[\w+#])?(?:['’]\w+)?|\S")
+_POINTS_ELSEWHERE = re.compile(r"(?i)^(?:see(?: also)?|related|source|from):|[:?]$")
 _POSSESSIVE = re.compile(r"['’]s$")
 _VAGUE_TEXT = """like make made making people thing things way ways one two three use used using get
 got really want need see good new old time lot something someone even well often instead however
@@ -55,11 +56,11 @@ def period(times: Sequence[datetime], *, exact: bool = False) -> str:
 
 
 def describe(
-    members: Sequence[Memory], size: int, uses: Callable[[str], int], taken: set[str]
+    members: Sequence[Memory], size: int, uses: Callable[[str, int], int], taken: set[str]
 ) -> Wording | None:
     """`members` are the best connected of a community of `size`. None if they share no subject.
 
-    `uses` counts the notes that have a phrase, and `taken` has other insights' titles.
+    `uses` counts the notes that have a phrase, up to a limit. `taken` has other insights' titles.
     """
     has = {memory.id: _phrases(memory) for memory in members}
     subjects = _subjects(members, has, uses, size)
@@ -104,7 +105,10 @@ def _runs(text: str) -> Iterator[str]:
 
 
 def _subjects(
-    members: Sequence[Memory], has: dict[str, dict[str, str]], uses: Callable[[str], int], size: int
+    members: Sequence[Memory],
+    has: dict[str, dict[str, str]],
+    uses: Callable[[str, int], int],
+    size: int,
 ) -> list[_Subject]:
     """What many members say and the rest of the store does not. Names and titles count more."""
     holders = Counter(phrase for own in has.values() for phrase in own if phrase)
@@ -118,7 +122,10 @@ def _subjects(
     )
     found = []
     for phrase, count in holders.most_common(_CANDIDATES):
-        own_share = min(count * size / len(members) / max(uses(phrase), 1), 1.0) if count > 1 else 0
+        if count < _FEWEST_NAMING:
+            break
+        own = count * size / len(members)
+        own_share = min(own / max(uses(phrase, int(own / _SHARE_OF_ITS_USES) + 1), 1), 1.0)
         if own_share >= _SHARE_OF_ITS_USES:
             is_name = phrase in titles or named[phrase] * 2 >= count
             weight = (1.6 if is_name else 1.0) * (1.5 if " " in phrase else 1.0)
@@ -142,7 +149,10 @@ def _quote(memory: Memory, phrase: str) -> str | None:
     """Its first real sentence on the subject, with its day."""
     plain = (" ".join(markup.as_text(line).lstrip("->* ").split()) for line in prose(memory))
     sentences = [
-        s for s in plain if len(s.split()) > 2 and len(s) <= _LONGEST_QUOTE and "http" not in s
+        s
+        for s in plain
+        if len(s.split()) > 2 and len(s) <= _LONGEST_QUOTE and "http" not in s
+        if not _POINTS_ELSEWHERE.search(s)
     ]
     on_subject = [s for s in sentences if f" {phrase} " in f" {terms.phrase(s)} "]
     if not (sentence := next(iter(on_subject or (sentences if memory.title else ())), None)):
