@@ -67,6 +67,7 @@ def test_a_note_that_said_only_that_is_superseded_and_still_lends_its_subject(br
         ("my dentist is dr abernathy", "mum's dentist is dr okoro"),
         ("oil change at 41,300 miles", "oil change at 46,900 miles"),
         ("changed the oil, 41,300 miles", "changed the oil today, 46,900 miles"),
+        ("Van in for oil, 66,050 mi", "Van's oil changed, 84,900"),
         ("weighed in at 82.4 kg", "weighed in at 80.9 kg"),
     ],
 )

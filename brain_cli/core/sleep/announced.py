@@ -6,6 +6,7 @@ figure is more often about something else.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from brain_cli.core.sleep.neighbours import Pair, Part
@@ -21,6 +22,9 @@ def changes(pair: Pair) -> Iterator[tuple[Range, Range]]:
     for place in _statements(pair.new):
         said = place.of(new)
         if not cues.announces_change(said) or cues.is_passing(said) or "?" in said:
+            continue
+        # "Oil changed, 84,900" is an event, and gives nothing a new value.
+        if not re.search(r"\b(?:to|now)\b", said, re.IGNORECASE):
             continue
         # In "from 9:30 to 10:00", the first is the old value.
         start = place.start + said.rfind(" to ") + 1
