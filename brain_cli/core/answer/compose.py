@@ -83,7 +83,9 @@ def _single(recalled: Recalled, best: Weighed, likeliest: Sequence[Weighed]) -> 
         replace(_part(query, e).focused(), outdated_by=answer.hit.id if e in before else None)
         for e in (*later, *leading, *before, *shown)
     )
-    proposed = [] if answer.backwards else revised.proposed(recalled.resolver, answer)
+    proposed = (
+        [] if is_in_doubt or answer.backwards else revised.proposed(recalled.resolver, answer)
+    )
     doubts = [*proposed, *(e.hit for e in later if is_in_doubt)]
     room = max(draft.MOST_SOURCES, len(drafted.sources))
     return replace(
