@@ -93,8 +93,10 @@ def kind_asked(question: str) -> str | None:
     return next((kind for kind, form in kinds.items() if re.match(form, question, re.I)), None)
 
 
-def asks_of_the_past(question: str) -> bool:
-    return bool(re.search(r"\b(?:did|was|were|last|latest|recent)\b", question, re.IGNORECASE))
+def asks_for_an_event(question: str) -> bool:
+    """As "when was the last oil change" does."""
+    past = re.search(r"\b(?:did|was|were|last|latest|recent)\b", question, re.IGNORECASE)
+    return asks_when(question) and bool(past)
 
 
 def closing_verb(question: str) -> set[str]:

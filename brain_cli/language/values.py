@@ -32,14 +32,28 @@ _ASKING_TERMS = {shape: set(terms.key_terms(words)) for shape, words in _ASKED_B
 _ANY_ASKING_TERM = frozenset().union(*_ASKING_TERMS.values())
 
 
+Figures = list[tuple[str, Range]]
+
+
 class Value(NamedTuple):
     shape: str
     text: str
 
 
-def places(text: str, within: Range) -> list[tuple[str, Range]]:
+def places(text: str, within: Range) -> Figures:
     """Each value's shape and place."""
     return [(m.lastgroup or "", Range(*m.span())) for m in _VALUE.finditer(text, *within)]
+
+
+def runs_like(given: Figures, held: Figures) -> list[Range]:
+    """Each run of the held values that has the given ones' shapes, as "5 May" has for "June 7"."""
+    wanted = sorted(shape for shape, _ in given)
+    runs = (held[start : start + len(given)] for start in range(len(held)))
+    return [
+        Range(run[0][1].start, run[-1][1].stop)
+        for run in runs
+        if sorted(shape for shape, _ in run) == wanted
+    ]
 
 
 def find(text: str) -> list[Value]:

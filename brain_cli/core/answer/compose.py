@@ -33,9 +33,9 @@ def compose(recalled: Recalled, weighed: Sequence[Weighed]) -> Draft:
     likeliest = sorted(weighed, key=lambda one: -one.answers)
     listed = _listed(likeliest)
     chance = likeliest[0].answers if listed else best.stands
-    # What surely was the answer is given, with the later note that puts it in doubt.
     # Of a series that surely happened, the likeliest last is given with its date.
-    is_a_series = _asks_for_an_event(query) and chance >= _LAST_OF_A_SERIES
+    is_a_series = cues.asks_for_an_event(query.text) and chance >= _LAST_OF_A_SERIES
+    # What surely was the answer is given, with the later note that puts it in doubt.
     if chance < ENOUGH and (likeliest[0] if is_a_series else best).answers < _SURELY_WAS:
         closest = (one.evidence for one in likeliest if one.answers >= WORTH_SHOWING)
         return Draft(chance=chance, closest=[_part(query, evidence) for evidence in closest])
@@ -50,14 +50,10 @@ def compose(recalled: Recalled, weighed: Sequence[Weighed]) -> Draft:
     return _single(recalled, best, likeliest)
 
 
-def _asks_for_an_event(query: Query) -> bool:
-    return query.asks_when and cues.asks_of_the_past(query.text)
-
-
 def _last_time(query: Query, weighed: Sequence[Weighed]) -> Weighed:
     """The likeliest to stand. An event that recurs in the same words is another event each time."""
     best = weighed[0]
-    if _asks_for_an_event(query):
+    if cues.asks_for_an_event(query.text):
         for one in (one for one in weighed if one.stands >= ENOUGH):
             if one.evidence.follows(best.evidence) and not values.find(one.evidence.words):
                 best = one

@@ -134,7 +134,7 @@ def _worded(recalled: Recalled, part: Part) -> str:
             and not any(map(str.isdigit, lead.of(note)))
         ):
             words = f"{markup.as_text(lead.of(note))}\n{words}"
-    is_event = recalled.query.asks_when and cues.asks_of_the_past(recalled.query.text)
+    is_event = cues.asks_for_an_event(recalled.query.text)
     if is_event and part.value and not dates.periods(words, at.date()):
         words += f" ({at.day} {at:%b %Y})"
     return words

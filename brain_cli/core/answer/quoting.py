@@ -38,7 +38,7 @@ def around_value(query: Query, evidence: Evidence, *, in_a_list: bool) -> list[R
     if in_a_list:
         places.insert(0, _whole_list(query, note, sentence))
     # An event is all of its note, and a value that is in doubt may be anywhere near.
-    is_event = query.asks_when and cues.asks_of_the_past(query.text)
+    is_event = cues.asks_for_an_event(query.text)
     wide = trimmed(note, statements.extent([evidence.window, places[0]]))
     in_doubt = evidence.mark.sureness < _SURE_OF_THE_VALUE and not _singled_out(
         query, note, sentence, clause

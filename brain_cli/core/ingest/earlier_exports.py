@@ -25,7 +25,7 @@ class EarlierExports:
             old = self._by_key(record, record.key, scope)
         elif record.is_from_a_chat and record.thread:
             old = self._store.nodes.get(
-                self._turns(record.thread, scope).get(_last(record.ref), "")
+                self._turns(record.thread, scope).get(own_ref(record.ref), "")
             )
         else:
             old = self._in_another_zip(record, source, scope)
@@ -40,7 +40,7 @@ class EarlierExports:
         if record.key and not record.thread:
             self._taken.add(memory.id)
         elif record.is_from_a_chat and record.thread:
-            self._turns(record.thread, memory.scope)[_last(record.ref)] = memory.id
+            self._turns(record.thread, memory.scope)[own_ref(record.ref)] = memory.id
 
     def _by_key(self, record: Record, key: str, scope: str) -> Memory | None:
         """A key that is made of a time and a title may change, or be another note's too."""
@@ -63,7 +63,7 @@ class EarlierExports:
     def _turns(self, thread: str, scope: str) -> dict[str, str]:
         if (thread, scope) not in self._threads:
             refs = self._store.nodes.refs_in(thread, scope)
-            self._threads[thread, scope] = {_last(ref): id_ for ref, id_ in refs}
+            self._threads[thread, scope] = {own_ref(ref): id_ for ref, id_ in refs}
         return self._threads[thread, scope]
 
     def _in_another_zip(self, record: Record, source: str, scope: str) -> Memory | None:
@@ -76,7 +76,8 @@ class EarlierExports:
         return next((old for old in found if old and _share(old, record) >= 0.5), None)
 
 
-def _last(ref: str | None) -> str:
+def own_ref(ref: str | None) -> str:
+    """Without the name of the file, which a folder or a zip puts before it."""
     return (ref or "").rpartition("#")[2]
 
 

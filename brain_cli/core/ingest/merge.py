@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from brain_cli.core.ingest import marks, notes, reconcile
+from brain_cli.core.ingest.earlier_exports import own_ref
 from brain_cli.core.ingest.repeats import Repeats
 from brain_cli.core.revisions import chains, change
 from brain_cli.errors import InputError
@@ -34,7 +35,7 @@ _MOST_TWINS = 50
 
 
 def _identity(memory: Memory) -> tuple[object, ...]:
-    key = (memory.ref or "").rpartition("#")[2] or memory.at
+    key = own_ref(memory.ref) or memory.at
     turn = (memory.thread, memory.speaker, key) if memory.thread else None
     # Two corrections in the same words may be about different things.
     moment = memory.first_at if memory.kind == "correction" else None

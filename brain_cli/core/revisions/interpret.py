@@ -130,9 +130,8 @@ def _neighbour(text: str, question: str, quoted: Sequence[Quoted]) -> Quoted | N
 
 def _is_an_event(text: str, question: str, chosen: Quoted) -> bool:
     """The answer was the note's own day. Another day does not undo what happened on that one."""
-    asks_for_a_day = cues.asks_when(question) and cues.asks_of_the_past(question)
     return (
-        asks_for_a_day
+        cues.asks_for_an_event(question)
         and not values.shapes(_words(chosen)) & values.shapes(text)
         and not (chosen.value and cues.tells_when(chosen.value.of(chosen.source.reading.text)))
     )

@@ -118,12 +118,7 @@ def _by_shape(
         for shape, where in held
         if where.of(text) not in both and not asked.issuperset(terms.key_terms(where.of(text)))
     ]
-    runs = (old[start : start + len(new)] for start in range(len(old)))
-    options = [
-        statements.extent([where for _, where in run])
-        for run in runs
-        if sorted(shape for shape, _ in run) == sorted(shape for shape, _ in new)
-    ]
+    options = values.runs_like(new, old)
     value = statements.extent([where for _, where in new])
 
     def fit(option: Range) -> tuple[bool, bool, float, bool]:

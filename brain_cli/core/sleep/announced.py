@@ -13,8 +13,6 @@ from brain_cli.core.sleep.neighbours import Pair, Part
 from brain_cli.language import cues, statements, terms, values
 from brain_cli.model import Range
 
-Figures = list[tuple[str, Range]]
-
 
 def changes(pair: Pair) -> Iterator[tuple[Range, Range]]:
     """The old value and the new, as of "standup is at 9:30" and "standup moved to 10:00"."""
@@ -32,11 +30,12 @@ def changes(pair: Pair) -> Iterator[tuple[Range, Range]]:
             continue
         subject = _terms(cues.without_change(said)) - _terms(_words(new, values.places(new, place)))
         about = [one for one in _statements(pair.old) if subject and subject <= _terms(one.of(old))]
-        if len(about) == 1 and (was := _counterparts(values.places(old, about[0]), figures)):
+        was = values.runs_like(figures, values.places(old, about[0])) if len(about) == 1 else []
+        if len(was) == 1:
             # "Rent is now 900" says nothing of "garage rent is 60".
-            label = _terms(cues.without_change(old[about[0].start : was[0][1].start]))
+            label = _terms(cues.without_change(old[about[0].start : was[0].start]))
             if terms.share(label, subject) > 0.5:
-                yield _extent(was), _extent(figures)
+                yield was[0], statements.extent([place for _, place in figures])
 
 
 def _statements(part: Part) -> list[Range]:
@@ -47,17 +46,5 @@ def _terms(text: str) -> set[str]:
     return set(terms.key_terms(text))
 
 
-def _words(text: str, figures: Figures) -> str:
+def _words(text: str, figures: values.Figures) -> str:
     return " ".join(place.of(text) for _, place in figures)
-
-
-def _extent(figures: Figures) -> Range:
-    return statements.extent([place for _, place in figures])
-
-
-def _counterparts(held: Figures, given: Figures) -> Figures:
-    """The one run of the old figures that has the new ones' shapes."""
-    shapes = sorted(shape for shape, _ in given)
-    runs = (held[start : start + len(given)] for start in range(len(held)))
-    found = [run for run in runs if sorted(shape for shape, _ in run) == shapes]
-    return found[0] if len(found) == 1 else []
