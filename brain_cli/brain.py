@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
 
 from brain_cli import config, wiring
-from brain_cli.core.answer.ask import Answerer, AskOptions
 from brain_cli.core.ingest import add
 from brain_cli.core.ingest.indexing import Indexer
 from brain_cli.core.ingest.intake import Intake
@@ -164,6 +163,7 @@ class Brain:
             return exact_search(
                 self._store, replace(request, text=query.replace("\0", ""), limit=limit or -1)
             )
+        self._catch_up()
         return search.search(
             self._store, self._models, replace(request, limit=limit or 10), self._warn
         )
@@ -184,8 +184,11 @@ class Brain:
         on_text: Callable[[str], None] = lambda _: None,
     ) -> Answer:
         """Answer from memory, and record an episode. `on_text` streams a model's answer."""
+        from brain_cli.core.answer.ask import Answerer, AskOptions
+
         answerer = Answerer(self._store, self._models, self._llm if use_model else None, self._warn)
         request = self._request(question, filters, as_of)
+        self._catch_up()
         return answerer.ask(
             self._operation("ask"), request, AskOptions(follow_up, open_book, on_text)
         )
@@ -354,6 +357,7 @@ class Brain:
 
         if not dry_run:
             wiring.model_cache(self._settings, self._around).try_again()
+            self._catch_up()
         models = replace(self._models, encoders=replay.RememberingEncoders(self._models.encoders))
         run = SleepRun(
             self._store, models, self._llm, self._settings, self._around.reporter,
@@ -387,6 +391,11 @@ class Brain:
         from brain_cli.core.admin.upkeep import Upkeep
 
         return Upkeep(self._store, self._models, self._llm, self._around.reporter, self._operation)
+
+    def _catch_up(self) -> None:
+        """So that a script's results do not depend on how far the background has got."""
+        if not self._around.not_ready:
+            self._indexer.catch_up()
 
     def _operation(self, kind: str) -> Operation:
         return Operation(new_id(), kind, self._around.clock(), self._around.caller)

@@ -43,6 +43,10 @@ class EncoderError(BrainError):
     """The embedding or reranking model is not to be had."""
 
 
+class NotReadyError(EncoderError):
+    """It is being prepared in the background, which the user has been told."""
+
+
 class LanguageModelError(BrainError):
     """The language model cannot be used now, whatever it is asked."""
 

@@ -4,6 +4,7 @@ Every import at the top of this file is paid for by every command.
 """
 
 import _socket
+import gc
 import marshal
 import os
 import sys
@@ -31,6 +32,8 @@ def main() -> None:
 def _run_here() -> int:
     # numpy's thread pool is slow to start, and its products here are small.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most objects here are modules' own, and a full collection would only look them all over.
+    gc.set_threshold(50_000, 20, 100)
     try:
         from brain_cli.cli.main import run
         from brain_cli.cli.session import Session

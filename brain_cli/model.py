@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any, Literal, NamedTuple, TypeVar
 
 Kind = Literal[
@@ -68,8 +69,9 @@ def digest(*parts: str) -> str:
     return _spell(hashlib.blake2b("\0".join(parts).encode(), digest_size=10).digest())
 
 
-def batches(items: Sequence[_T], size: int) -> Iterator[Sequence[_T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
+def batches(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])
 
 
 def merged(*tag_lists: Iterable[str]) -> tuple[str, ...]:

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 from brain_cli.config import Settings
 from brain_cli.encoders.cache import Loaded, ModelCache
+from brain_cli.encoders.manifest import Role
 from brain_cli.encoders.models import Models
+from brain_cli.encoders.preparation import Step
 from brain_cli.encoders.protocols import Encoders
 from brain_cli.model import Caller, Reporter
 from brain_cli.store.store import Store
@@ -35,10 +37,14 @@ class Surroundings:
     """In place of the model cache."""
     confined_to: tuple[str, ...] = ()
     """If any, the only scopes in which an id may be found."""
+    not_ready: Callable[[Role, Step], None] | None = None
+    """If given, nothing waits for a model to be prepared, and this is told how far that has got."""
 
 
 def model_cache(settings: Settings, around: Surroundings) -> ModelCache:
-    return ModelCache(settings.cache_dir, around.env, around.reporter, around.loaded)
+    return ModelCache(
+        settings.cache_dir, around.env, around.reporter, around.loaded, around.not_ready
+    )
 
 
 def language_model(settings: Settings, env: Mapping[str, str]) -> LanguageModel | None:

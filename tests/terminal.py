@@ -3,6 +3,7 @@
 import os
 import pty
 import select
+import signal
 import subprocess
 import termios
 import time
@@ -17,7 +18,7 @@ class Terminal:
         termios.tcsetwinsize(theirs, (24, 80))
         self._process = subprocess.Popen(
             [PROGRAM, *arguments], env=brain.env | {"TERM": "xterm"} | env, cwd=brain.folder,
-            stdin=theirs, stdout=theirs, stderr=theirs,
+            stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True,
         )  # fmt: skip
         os.close(theirs)
 
@@ -31,6 +32,17 @@ class Terminal:
                     break
                 shown += more
         return shown.decode()
+
+    def read_past(self, words):
+        shown = b""
+        while words.encode() not in shown:
+            assert select.select([self._ours], [], [], 120)[0], shown
+            shown += os.read(self._ours, 4_096)
+
+    def kill(self):
+        os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        os.close(self._ours)
 
     def type(self, keys):
         os.write(self._ours, keys.encode())

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import importlib
 import operator
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, partial
 from itertools import compress, pairwise
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple, get_args
 
 import typer
 from typer.core import TyperArgument, TyperCommand, TyperGroup
@@ -20,6 +21,7 @@ GROUPS = {
     "Find and mend": ("search", "feedback", "done", "review", "edit", "undo", "forget"),
     "Set up": ("config", "doctor", "encrypt", "decrypt", "mcp", "daemon"),
 }
+NAMES = tuple(name for names in GROUPS.values() for name in names)
 _HELP = """A second brain for the terminal.
 
 \b
@@ -74,8 +76,26 @@ class _Commands(TyperGroup):
         )
 
 
+class _Coercion(NamedTuple):
+    """Leaves text as it is. Typer would import pydantic to do that, which takes 0.1 s."""
+
+    kind: object
+
+    def coerce(self, value: Any, param: Any, ctx: Any) -> Any:
+        if value is not None and self.kind not in (str, str | None, list[str] | None):
+            return type(param).get_runtime_param(param).coerce(value, param=param, ctx=ctx)
+        return list(value or ()) if param.multiple or param.nargs == -1 else value
+
+
 class _Command(TyperCommand):
     """Shows each argument as its metavar has it, with no Python type beside it."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        given = options["callback"].__annotations__
+        for param in self.params:
+            kind = get_args(given[param.name])[0]
+            vars(param)["get_runtime_param"] = partial(_Coercion, kind)
 
     def _arguments(self) -> list[TyperArgument]:
         return [param for param in self.params if isinstance(param, TyperArgument)]
@@ -116,8 +136,13 @@ def _root(
         next_steps(context.obj)
 
 
+def build(arguments: Sequence[str] = ()) -> Any:
+    """With every command, or only with the one that the arguments start with, which is quicker."""
+    return _build(arguments[0] if arguments and arguments[0] in NAMES else None)
+
+
 @cache
-def build() -> Any:
+def _build(only: str | None) -> Any:
     app = typer.Typer(
         name="brain",
         cls=_Commands,
@@ -128,7 +153,7 @@ def build() -> Any:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 80},
     )
     app.callback(invoke_without_command=True)(_root)
-    for name in (name for names in GROUPS.values() for name in names):
+    for name in [only] if only else NAMES:
         module = importlib.import_module(f"brain_cli.cli.commands.{name}")
         app.command(name, cls=_Command)(with_shared_options(getattr(module, name)))
     return typer.main.get_command(app)

@@ -7,12 +7,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO
 
 from brain_cli import config
+from brain_cli.cli import first_use
 from brain_cli.cli.output import Output
 from brain_cli.cli.session import Session
 from brain_cli.model import Caller, Reporter
 
 if TYPE_CHECKING:
     from brain_cli.brain import Brain
+    from brain_cli.encoders.manifest import Role
+    from brain_cli.encoders.preparation import Step
     from brain_cli.wiring import Surroundings
 
 
@@ -26,6 +29,8 @@ class Invocation:
         self.caller = Caller("user", session.terminal)
         self.keeps_warm = False
         self.is_conversing = False
+        self.waits_for_models = False
+        self.unready_models: dict[Role, Step] = {}
         self._brain: Brain | None = None
 
     @cached_property
@@ -50,7 +55,17 @@ class Invocation:
         return Surroundings(
             session.env, self.caller, session.loaded, session.clock,
             Reporter(out.progress, out.warn), self._passphrase, session.before_effect,
+            not_ready=self.unready_models.__setitem__ if self._is_watched else None,
         )  # fmt: skip
+
+    @property
+    def _is_watched(self) -> bool:
+        """Is a person waiting for this result? A script's must not depend on timing."""
+        return self.out.is_terminal and not self.out.as_json and not self.waits_for_models
+
+    def hand_over(self) -> None:
+        if self._brain and self._is_watched and (self.keeps_warm or self.unready_models):
+            first_use.hand_over(self, self._brain)
 
     def brain(self, *, create: bool = False) -> Brain:
         """A command that only reads makes no store."""
@@ -124,6 +139,7 @@ class Invocation:
             self.surroundings(),
             caller=Caller("background"),
             reporter=Reporter(),
+            not_ready=None,
             before_write=lambda: None,
             passphrase=lambda: passphrase,
         )

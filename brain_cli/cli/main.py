@@ -24,6 +24,7 @@ def run(arguments: Sequence[str], session: Session) -> int:
             _dispatch(arguments, cli)
         finally:
             cli.out.end_page()
+        cli.hand_over()
     except (ClosedPipeError, BrokenPipeError):
         pass
     except KeyboardInterrupt:
@@ -55,7 +56,7 @@ def _dispatch(arguments: Sequence[str], cli: Invocation) -> None:
     try:
         # Typer prints help by itself, and a library's stray words must not join the results.
         with contextlib.redirect_stdout(session.stdout), contextlib.redirect_stderr(session.stderr):
-            status = build().main(
+            status = build(arguments).main(
                 [_as_unicode(argument) for argument in arguments],
                 "brain",
                 standalone_mode=False,

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from brain_cli import background
 from brain_cli.encoders.manifest import MODEL_FILE, READER_FOLDER, Manifest, Role
+from brain_cli.encoders.preparation import Preparation, Step
 from brain_cli.encoders.protocols import Embedder, Reader, Reranker
-from brain_cli.errors import EncoderError
+from brain_cli.errors import EncoderError, NotReadyError
 from brain_cli.model import Reporter, digest
 
-_LAYOUT_VERSION = "1"
-_SECONDS_BETWEEN_TRIES = 600
+_LAYOUT_VERSION = "2"
+_SECONDS_BETWEEN_LOOKS = 0.1
 
 Loaded = dict[tuple[Role, Path], Any]
 """Models that are in memory, by role and cache folder. It may outlive one command."""
@@ -22,8 +24,15 @@ Loaded = dict[tuple[Role, Path], Any]
 
 class ModelCache:
     def __init__(
-        self, folder: Path, env: Mapping[str, str], reporter: Reporter, loaded: Loaded
+        self,
+        folder: Path,
+        env: Mapping[str, str],
+        reporter: Reporter,
+        loaded: Loaded,
+        not_ready: Callable[[Role, Step], None] | None = None,
     ) -> None:
+        """With `not_ready`, a model is prepared in the background, and that is told how far."""
+        self._not_ready = not_ready
         self._folder = folder / "models"
         self._env = env
         self._reporter = reporter
@@ -55,7 +64,7 @@ class ModelCache:
         ]
 
     def try_again(self) -> None:
-        """Forget recent failures, which otherwise spare each command the same wait."""
+        """Forget recent failures."""
         for failure in self._folder.glob("*.failed"):
             failure.unlink(missing_ok=True)
 
@@ -63,7 +72,7 @@ class ModelCache:
         place = self._place(role, name)
         if (role, place) not in self._loaded:
             if not place.is_dir():
-                self._prepare(role, name, place)
+                self._prepare(Preparation(role, name, place, self._env))
             self._loaded[role, place] = load(role, place)
             if not (place / MODEL_FILE).exists():
                 self._reporter.warn(
@@ -79,60 +88,38 @@ class ModelCache:
         key = digest(_LAYOUT_VERSION, role, name, *stamps)[:8]
         return self._folder / f"{local.name.replace('.', '-')}-{key}"
 
-    def _prepare(self, role: Role, name: str, place: Path) -> None:
-        from filelock import FileLock
-
-        failure = place.with_suffix(".failed")
+    def _prepare(self, job: Preparation) -> None:
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(place.with_suffix(".lock")):
-                if place.is_dir():
-                    return
-                if failure.exists() and _age(failure) < _SECONDS_BETWEEN_TRIES:
-                    reason: str | None = failure.read_text(encoding="utf-8")
-                elif reason := self._run_preparer(role, name, place):
-                    failure.write_text(reason, encoding="utf-8")
+            if not (reason := job.failure):
+                if self._not_ready:
+                    self._start(job)
+                    self._not_ready(job.role, job.step)
+                    raise NotReadyError("The models are being prepared")
+                reason = self._run(job)
         except OSError as error:
             reason = f"{self._folder}: {error.strerror}"
         if reason:
-            raise EncoderError(f"The model {name} is not available ({reason})")
+            raise EncoderError(f"The model {job.name} is not available ({reason})")
 
-    def _run_preparer(self, role: Role, name: str, place: Path) -> str | None:
-        """Returns why it failed, if it did. The folder appears whole or not at all."""
-        import shutil
-        import subprocess
+    def _start(self, job: Preparation) -> None:
+        from filelock import FileLock, Timeout
 
-        scratch = place.with_suffix(".partial")
-        shutil.rmtree(scratch, ignore_errors=True)
-        scratch.mkdir()
-        log = scratch / "log"
-        command = [sys.executable, "-Pm", "brain_cli.encoders.prepare", role, name, str(scratch)]
-        try:
-            with (
-                log.open("wb") as errors,
-                subprocess.Popen(
-                    command,
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.PIPE,
-                    stderr=errors,
-                    env=dict(self._env),
-                    text=True,
-                ) as process,
-            ):
-                for step in process.stdout or ():
-                    self._reporter.progress(f"First use: {step.strip()} {name}", 0, None)
-            if process.returncode:
-                lines = log.read_text(encoding="utf-8", errors="replace").strip().splitlines()
-                return lines[-1] if lines else f"exit status {process.returncode}"
-            log.unlink()
-            scratch.rename(place)
-            return None
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+        with suppress(Timeout), FileLock(job.lock, timeout=0):
+            background.start(job.command, self._env)
 
+    def _run(self, job: Preparation) -> str | None:
+        """Returns why it failed, if it did. The steps shown may be another process's."""
+        from subprocess import DEVNULL, Popen
 
-def _age(path: Path) -> float:
-    return time.time() - path.stat().st_mtime
+        with Popen(
+            job.command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, env=dict(self._env)
+        ) as process:
+            while process.poll() is None:
+                doing, done, total = job.step
+                self._reporter.progress(f"First use: {doing}", done, total)
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
+        return None if job.place.is_dir() else job.failure or f"exit status {process.returncode}"
 
 
 def load(role: Role, place: Path) -> Any:
@@ -145,11 +132,10 @@ def load(role: Role, place: Path) -> Any:
             return OnnxReader(place)
         manifest = Manifest.read(place)
         if manifest.runtime != "sentence-transformers":
-            compiled = runtime.OnnxEmbedder if role == "embedder" else runtime.OnnxReranker
-            return compiled(place, manifest)
+            return runtime.compiled(role, place, manifest)
         from brain_cli.encoders import original
 
-        model = original.load(role, Path(manifest.folder))
+        return runtime.uncompiled(role, original.load(role, Path(manifest.folder)), manifest)
     except Exception as error:
         # A native module reports Ctrl-C during its import as an ImportError.
         if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
@@ -162,6 +148,3 @@ def load(role: Role, place: Path) -> Any:
             f"The cached model in {place} does not load ({type(error).__name__}). "
             "Delete that folder, and it is prepared again"
         ) from error
-    if role == "embedder":
-        return runtime.TorchEmbedder(model, manifest)
-    return runtime.TorchReranker(model)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 Role = Literal["embedder", "reranker", "reader"]
+Pooling = Literal["mean", "first"]
 MODEL_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 READER_FOLDER = Path(__file__).with_name("reader_model")
@@ -25,6 +26,12 @@ class Manifest:
     query_prefix: str = ""
     passage_prefix: str = ""
     calibration: dict[str, Any] | None = None
+    pooling: Pooling | None = None
+    """For a network that gives a vector for each token."""
+
+    @staticmethod
+    def is_in(folder: Path) -> bool:
+        return (folder / _MANIFEST_FILE).exists()
 
     @classmethod
     def read(cls, folder: Path) -> Manifest:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from brain_cli.encoders.protocols import Embedder, Encoders, Reader, Reranker
-from brain_cli.errors import EncoderError
+from brain_cli.errors import EncoderError, NotReadyError
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,8 @@ class Models:
     def reranker_or_warn(self, warn: Callable[[str], None]) -> Reranker | None:
         try:
             return self.reranker()
+        except NotReadyError:
+            return None
         except EncoderError as error:
             warn(f"{error}. Ranking without it.")
             return None

@@ -2,106 +2,138 @@
 
     python -m brain_cli.encoders.prepare ROLE NAME FOLDER
 
-Each step is named on standard output; the last line of standard error is why it failed.
+A download and a finished export are kept, so a run that was interrupted goes on from them.
 """
 
 from __future__ import annotations
 
 import hashlib
-import re
+import os
+import shutil
 import sys
-import tempfile
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from filelock import FileLock
 
-from brain_cli.encoders import original, probes, runtime, to_onnx
+from brain_cli.encoders import configuration, original, probes, runtime, to_onnx
+from brain_cli.encoders.cache import load
+from brain_cli.encoders.download import ModelFiles
 from brain_cli.encoders.manifest import MODEL_FILE, TOKENIZER_FILE, Manifest, Role
+from brain_cli.encoders.preparation import Preparation
 from brain_cli.encoders.protocols import Calibration, Embedder
+from brain_cli.model import Progress
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-_MOST_TOKENS = 512
 _LEAST_COSINE = 0.97
 _LEAST_CORRELATION = 0.99
-_E5_FAMILY = re.compile(r"(^|[/-])e5-(small|base|large)(?!.*instruct)", re.IGNORECASE)
+_STEPS = 4
 
 
-def prepare(role: Role, name: str, target: Path, report: Callable[[str], None]) -> None:
-    report("downloading")
-    folder = original.fetch(name)
-    report("loading")
-    model = original.load(role, folder)
-    manifest = _describe(name, folder, model)
-    report("compiling")
-    try:
-        manifest = _compile(role, model, manifest, target)
-    except Exception:  # noqa: BLE001 (exporters raise anything; the original still works)
-        (target / MODEL_FILE).unlink(missing_ok=True)
+def prepare(role: Role, name: str, scratch: Path, progress: Progress) -> Path:
+    """Returns a folder in `scratch` with the quickest form that agrees with the original."""
+    exact, quick = scratch / "float", scratch / "quick"
+
+    def at_step(number: int) -> None:
+        progress("compiling", number, _STEPS)
+
+    for folder in (quick,) if Manifest.is_in(exact) else (exact, quick):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+    if not Manifest.is_in(exact):
+        files = ModelFiles(name, progress)
+        (
+            _published(role, name, files, exact) or _exported(role, name, files, exact, at_step)
+        ).write(exact)
+    manifest, reference = Manifest.read(exact), load(role, exact)
     if role == "embedder":
-        calibration = _calibrate(runtime.TorchEmbedder(model, manifest))
-        manifest = replace(manifest, calibration=asdict(calibration))
-    manifest.write(target)
+        manifest = replace(manifest, calibration=asdict(_calibrate(reference)))
+    at_step(3)
+    if manifest.runtime == "onnx":
+        manifest = _quickened(role, manifest, reference, exact, quick)
+    manifest.write(quick)
+    return quick
 
 
-def _describe(name: str, folder: Path, model: Any) -> Manifest:
-    prompts = model.prompts
-    query, passage = prompts.get("query"), prompts.get("document") or prompts.get("passage")
-    if not query and _E5_FAMILY.search(name):
-        # These were trained with prefixes that their own configuration leaves out.
-        query, passage = "query: ", "passage: "
-    fingerprint = hashlib.sha256(f"{query or ''}\0{passage or ''}".encode())
-    for path in original.weight_files(folder):
-        with path.open("rb") as weights:
-            fingerprint.update(hashlib.file_digest(weights, "sha256").digest())
+def _published(role: Role, name: str, files: ModelFiles, target: Path) -> Manifest | None:
+    """From the makers' own ONNX file, which needs no torch."""
+    pooling = configuration.pooling(files.folder) if role == "embedder" else None
+    is_plain = (pooling or role == "reranker") and (files.folder / TOKENIZER_FILE).exists()
+    if not (is_plain and (onnx := files.onnx())):
+        return None
+    shutil.copyfile(onnx, target / MODEL_FILE)
+    shutil.copyfile(files.folder / TOKENIZER_FILE, target / TOKENIZER_FILE)
+    manifest = replace(_describe(name, files), pooling=pooling)
+    # A file that wants other inputs, or a newer runtime, raises anything.
+    with suppress(Exception):
+        _outputs(role, runtime.compiled(role, target, manifest))
+        return manifest
+    return None
+
+
+def _exported(
+    role: Role, name: str, files: ModelFiles, target: Path, at_step: Callable[[int], None]
+) -> Manifest:
+    files.fetch_weights()
+    at_step(0)
+    model, manifest = original.load(role, files.folder), _describe(name, files)
+    at_step(1)
+    # Exporters raise anything, and the original still works.
+    with suppress(Exception):
+        model.tokenizer.backend_tokenizer.save(str(target / TOKENIZER_FILE))
+        to_onnx.export(role, model, target / MODEL_FILE)
+        at_step(2)
+        exported = runtime.compiled(role, target, manifest)
+        if _agree(role, runtime.uncompiled(role, model, manifest), exported):
+            return manifest
+    return replace(manifest, runtime="sentence-transformers")
+
+
+def _describe(name: str, files: ModelFiles) -> Manifest:
+    query, passage = configuration.prefixes(name, files.folder)
+    fingerprint = hashlib.sha256(b"".join([f"{query}\0{passage}".encode(), *files.digests()]))
     return Manifest(
         name=name,
         fingerprint=fingerprint.hexdigest()[:16],
-        folder=str(folder),
-        runtime="sentence-transformers",
-        max_tokens=min(model.max_seq_length or _MOST_TOKENS, _MOST_TOKENS),
-        query_prefix=query or "",
-        passage_prefix=passage or "",
+        folder=str(files.folder),
+        runtime="onnx",
+        max_tokens=configuration.max_tokens(files.folder),
+        query_prefix=query,
+        passage_prefix=passage,
     )
 
 
-def _compile(role: Role, model: Any, manifest: Manifest, target: Path) -> Manifest:
-    """Keep the quickest form that agrees with the original."""
-    model.tokenizer.backend_tokenizer.save(str(target / TOKENIZER_FILE))
-    agrees = _embedders_agree if role == "embedder" else _rerankers_agree
-    with tempfile.TemporaryDirectory(dir=target) as scratch:
-        exact, small = Path(scratch, "float.onnx"), Path(scratch, "int8.onnx")
-        to_onnx.export(role, model, exact)
-        to_onnx.quantise(exact, small)
-        for candidate, source in (
-            (replace(manifest, runtime="onnx-int8"), small),
-            (replace(manifest, runtime="onnx"), exact),
-        ):
-            to_onnx.optimise(source, target / MODEL_FILE)
-            if agrees(model, candidate, target):
-                return candidate
-    raise ValueError("the export disagrees with the original")
+def _quickened(
+    role: Role, manifest: Manifest, reference: Any, exact: Path, target: Path
+) -> Manifest:
+    """As int8, fused or else plain, if that agrees with the float model."""
+    shutil.copyfile(exact / TOKENIZER_FILE, target / TOKENIZER_FILE)
+    fused, small = exact / "fused.onnx", exact / "int8.onnx"
+    with suppress(Exception):
+        to_onnx.fuse(exact / MODEL_FILE, fused, *configuration.attention(Path(manifest.folder)))
+    for source in (fused, exact / MODEL_FILE):
+        with suppress(Exception):
+            to_onnx.quantise(source, small)
+            to_onnx.optimise(small, target / MODEL_FILE)
+            if _agree(role, reference, runtime.compiled(role, target, manifest)):
+                return replace(manifest, runtime="onnx-int8")
+    to_onnx.optimise(exact / MODEL_FILE, target / MODEL_FILE)
+    return manifest
 
 
-def _embedders_agree(model: Any, manifest: Manifest, target: Path) -> bool:
-    texts = [*probes.ANSWERS, *probes.AWKWARD]
-    expected = runtime.TorchEmbedder(model, manifest).embed_passages(texts)
-    actual = runtime.OnnxEmbedder(target, manifest).embed_passages(texts)
-    return bool((expected * actual).sum(axis=1).min() >= _LEAST_COSINE)
+def _outputs(role: Role, model: Any) -> Any:
+    if role == "embedder":
+        return model.embed_passages([*probes.ANSWERS, *probes.AWKWARD])
+    return np.ravel([model.score(asked, [said, *probes.AWKWARD]) for asked, said in probes.PAIRS])
 
 
-def _rerankers_agree(model: Any, manifest: Manifest, target: Path) -> bool:
-    expected, actual = (
-        [
-            logit
-            for question, answer in probes.PAIRS
-            for logit in reranker.score(question, [answer, *probes.AWKWARD])
-        ]
-        for reranker in (runtime.TorchReranker(model), runtime.OnnxReranker(target, manifest))
-    )
+def _agree(role: Role, one: Any, other: Any) -> bool:
+    expected, actual = _outputs(role, one), _outputs(role, other)
+    if role == "embedder":
+        return bool((expected * actual).sum(axis=1).min() >= _LEAST_COSINE)
     return bool(np.corrcoef(expected, actual)[0, 1] >= _LEAST_CORRELATION)
 
 
@@ -120,17 +152,20 @@ def _calibrate(embedder: Embedder) -> Calibration:
 
 
 def main() -> None:
-    role, name, target = sys.argv[1:]
-    try:
-        prepare(
-            "embedder" if role == "embedder" else "reranker",
-            name,
-            Path(target),
-            lambda step: print(step, flush=True),
-        )
-    except Exception as error:  # noqa: BLE001 (the parent reports it, whatever it is)
-        summary = " ".join(str(error).split())[:160]
-        sys.exit(f"{type(error).__name__}: {summary}")
+    role, name, place = sys.argv[1:]
+    job = Preparation(
+        "embedder" if role == "embedder" else "reranker", name, Path(place), os.environ
+    )
+    with FileLock(job.lock):
+        # Another process may have ended either way while this one waited for the lock.
+        if job.place.is_dir() or job.failure:
+            return
+        try:
+            job.scratch.mkdir(exist_ok=True)
+            prepare(job.role, name, job.scratch, job.report).rename(job.place)
+        except Exception as error:  # noqa: BLE001 (the command reports it, whatever it is)
+            job.fail(f"{type(error).__name__}: {' '.join(str(error).split())[:160]}")
+        shutil.rmtree(job.scratch, ignore_errors=True)
 
 
 if __name__ == "__main__":

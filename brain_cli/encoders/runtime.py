@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
-from brain_cli.encoders.manifest import MODEL_FILE, TOKENIZER_FILE, Manifest
+from brain_cli.encoders.manifest import MODEL_FILE, TOKENIZER_FILE, Manifest, Role
 from brain_cli.encoders.protocols import Calibration
 
 if TYPE_CHECKING:
@@ -44,6 +45,15 @@ def _unit(vectors: Vectors) -> Vectors:
     return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)
 
 
+@cache
+def _tokenizer(definition: bytes, max_tokens: int) -> Tokenizer:
+    """The default embedder and reranker have the same one."""
+    tokenizer = Tokenizer.from_buffer(definition)
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(max_tokens)
+    return tokenizer
+
+
 class Network:
     """An exported model with its tokenizer."""
 
@@ -55,16 +65,24 @@ class Network:
         options.log_severity_level = 3
         # It was optimised when it was prepared.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        self._session = onnxruntime.InferenceSession(
-            str(folder / MODEL_FILE), options, providers=["CPUExecutionProvider"]
-        )
+        with ThreadPoolExecutor(1) as pool:
+            # Making a session lets go of the GIL, so the tokenizer loads meanwhile.
+            session = pool.submit(
+                onnxruntime.InferenceSession,
+                str(folder / MODEL_FILE),
+                options,
+                providers=["CPUExecutionProvider"],
+            )
+            self.tokenizer = _tokenizer((folder / TOKENIZER_FILE).read_bytes(), max_tokens)
+        self._session = session.result()
         self._inputs = {node.name for node in self._session.get_inputs()}
-        self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
-        self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(max_tokens)
 
     def outputs(self, encoding: Encoding) -> list[Vectors]:
-        columns = {"input_ids": encoding.ids, "token_type_ids": encoding.type_ids}
+        columns = {
+            "input_ids": encoding.ids,
+            "token_type_ids": encoding.type_ids,
+            "attention_mask": encoding.attention_mask,
+        }
         feed = {name: np.array([columns[name]], dtype=np.int64) for name in self._inputs}
         return [output[0] for output in self._session.run(None, feed)]
 
@@ -111,7 +129,13 @@ class OnnxEmbedder(_Embedder):
     def _embed_one(self, text: str) -> Vectors:
         first = self._network.tokenizer.encode(text)
         windows = [first, *first.overflowing]
-        return _pool_windows([self._network.run(w) for w in windows], [len(w) for w in windows])
+        return _pool_windows([self._vector(w) for w in windows], [len(w) for w in windows])
+
+    def _vector(self, window: Encoding) -> Vectors:
+        output, pooling = self._network.run(window), self._manifest.pooling
+        if not pooling or output.ndim == 1:
+            return output
+        return np.asarray(output.mean(axis=0) if pooling == "mean" else output[0])
 
 
 class TorchEmbedder(_Embedder):
@@ -159,3 +183,11 @@ class TorchReranker:
 
     def count_tokens(self, text: str) -> int:
         return len(self._model.tokenizer.tokenize(text[:_MOST_QUESTION_CHARS]))
+
+
+def compiled(role: Role, folder: Path, manifest: Manifest) -> OnnxEmbedder | OnnxReranker:
+    return (OnnxEmbedder if role == "embedder" else OnnxReranker)(folder, manifest)
+
+
+def uncompiled(role: Role, model: Any, manifest: Manifest) -> TorchEmbedder | TorchReranker:
+    return TorchEmbedder(model, manifest) if role == "embedder" else TorchReranker(model)

@@ -38,12 +38,32 @@ def export(role: Role, model: Any, target: Path) -> None:
         )
 
 
+def fuse(source: Path, target: Path, heads: int, width: int) -> None:
+    """Make each BERT attention block one operator, which loads and runs faster."""
+    import onnx
+    from onnxruntime.transformers import fusion_options, optimizer
+
+    options = fusion_options.FusionOptions("bert")
+    # These others are slower on a CPU, or keep a layer from being quantised.
+    options.enable_skip_layer_norm = options.enable_bias_skip_layer_norm = False
+    options.enable_bias_gelu = options.enable_embed_layer_norm = False
+    model = optimizer.optimize_model(str(source), "bert", heads, width, options, opt_level=0).model
+    model.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
+    onnx.save(model, target)
+
+
 def quantise(source: Path, target: Path) -> None:
+    from onnx import TensorProto
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     # Seven-bit weights cannot overflow on processors that lack VNNI.
     quantize_dynamic(
-        source, target, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True
+        source,
+        target,
+        weight_type=QuantType.QInt8,
+        per_channel=True,
+        reduce_range=True,
+        extra_options={"DefaultTensorType": TensorProto.FLOAT},
     )
 
 
@@ -55,4 +75,14 @@ def optimise(source: Path, target: Path) -> None:
     options.log_severity_level = 3
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
     options.optimized_model_filepath = str(target)
-    onnxruntime.InferenceSession(str(source), options, providers=["CPUExecutionProvider"])
+    # Weights in a file of their own are mapped, which halves the time to load them.
+    weights = "session.optimized_model_external_initializers_file_name"
+    target.with_suffix(".weights").unlink(missing_ok=True)
+    options.add_session_config_entry(weights, target.with_suffix(".weights").name)
+    onnxruntime.InferenceSession(
+        str(source),
+        options,
+        providers=["CPUExecutionProvider"],
+        # On a CPU this fused operator takes five times as long as the two that it replaces.
+        disabled_optimizers=["SkipLayerNormFusion"],
+    )

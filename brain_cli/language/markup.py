@@ -12,6 +12,16 @@ _MARKUP = re.compile(
     r"|^#{1,6} +",
     re.S | re.M,
 )
+_ADDRESS = re.compile(r"(?<=\])\([^)\s]*\)|(?<=\[\[)[^\]|\n]*\||(?<=\[\[)[^\]|\n]*/|https?://")
+# An apostrophe, a figure's separator and the signs of C++ and C# are part of a word.
+_SIGNS = re.compile(
+    r"(?P<kept>(?<=[^\W_])'(?=[a-z])|(?<=\d)[.,:](?=\d)|(?<=\b[CF])[+#]+)|[!-/:-@\[-`{-~]"
+)
+
+
+def only_words(text: str) -> str:
+    """Without markup, punctuation and the addresses of links."""
+    return " ".join(_SIGNS.sub(lambda sign: sign["kept"] or " ", _ADDRESS.sub("", text)).split())
 
 
 def as_text(text: str) -> str:

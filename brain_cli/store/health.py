@@ -63,17 +63,12 @@ def file_faults(store: Store) -> list[str]:
 def disagreements(store: Store) -> list[str]:
     checks = _STRAYS | _GAPS
     with store.reading(), store.db.utils() as db:
-        for space in (space for space in store.vectors.spaces() if space.centre):
-            mine, signs = (
-                f"SELECT passage FROM vectors WHERE space = {space.id}",
-                f"signs_{space.id}",
-            )
-            checks[f"vectors missing from {signs}"] = (
-                "vectors",
-                f"space = {space.id} AND passage NOT IN (SELECT rowid FROM {signs})",
-            )
-            checks[f"strays in {signs}"] = (signs, f"rowid NOT IN ({mine})")
         counts = {name: db[table].count_where(where) for name, (table, where) in checks.items()}
+        counts["passages on which the vectors and their index differ"] = sum(
+            len(set(index.passages()) ^ set(store.vectors.passages(space.id)))
+            for space in store.vectors.spaces()
+            if (index := store.vectors.index(space))
+        )
     return [f"{count} {name}" for name, count in counts.items() if count]
 
 
@@ -95,7 +90,7 @@ def rebuild(store: Store) -> None:
             "UPDATE spaces SET size = (SELECT count(*) FROM vectors WHERE space = spaces.id)"
         )
         for space in store.vectors.spaces():
-            if space.centre and space.size:
+            if space.centre:
                 store.vectors.build_index(space.id)
         for id_ in store.nodes.ids(Filters()):
             if (memory := store.nodes.get(id_)) and store.is_searchable(memory):

@@ -10,13 +10,14 @@ from collections.abc import Iterable, Sequence
 
 from brain_cli.language import names, pieces, terms
 from brain_cli.model import Memory, Passage
-from brain_cli.store.connection import EACH, Connection, each
+from brain_cli.store.connection import EACH, Connection, Row, each
 from brain_cli.store.filters import Reach
 from brain_cli.store.vectors import Vectors
 
 _SELECT = "SELECT id, node, owner, heading, text FROM passages"
 _LABEL_WEIGHT = 1.5
 _UNFILTERED_FIRST = 3
+_COUNTED_UP_TO = 200_000
 
 
 def _quoted(term: str) -> str:
@@ -102,6 +103,9 @@ class Keywords:
         )
 
     def size(self) -> int:
+        """How many passages there are; in a large store, how many there have been."""
+        if (last := self._db.value("SELECT max(id) FROM passages") or 0) > _COUNTED_UP_TO:
+            return int(last)
         return int(self._db.value("SELECT count(*) FROM passages INDEXED BY passages_by_node"))
 
     def frequency(self, term: str) -> int:
@@ -117,11 +121,16 @@ class Keywords:
         sql = "SELECT term, doc FROM vocabulary WHERE term >= ?1 AND term < ?1 || char(1114111)"
         return [(term, count) for term, count in self._db.rows(sql, [prefix])]
 
-    def search(self, any_of: Sequence[str], within: Reach, limit: int) -> dict[int, float]:
-        """BM25 by passage, best first. Filters apply before the limit."""
+    def search(
+        self, any_of: Sequence[str], within: Reach, limit: int, scored: int = 0
+    ) -> dict[int, float]:
+        """BM25 by passage, best first. Filters apply before the limit.
+
+        Up to `scored` are returned in all, but those past the limit may not pass the filters.
+        """
         if not any_of:
             return {}
-        query = " OR ".join(map(_quoted, any_of))
+        query, scored = " OR ".join(map(_quoted, any_of)), max(limit, scored)
         sql, parameters = within.condition()
         matches = (
             f"SELECT rowid AS id, -bm25(keywords, {_LABEL_WEIGHT}, 1) AS score "
@@ -129,16 +138,21 @@ class Keywords:
         )
         # Filtering every match is slow, and seldom needed: the best few mostly pass.
         best = self._db.rows(
-            f"{matches} ORDER BY score DESC LIMIT ?", [query, limit * _UNFILTERED_FIRST]
+            f"{matches} ORDER BY score DESC LIMIT ?", [query, scored * _UNFILTERED_FIRST]
         )
-        allowed = self.owners((id_ for id_, _ in best), within)
-        if len(allowed) >= limit or len(best) < limit * _UNFILTERED_FIRST:
-            return dict([row for row in best if row[0] in allowed][:limit])
+        passed: list[Row] = []
+        for start in range(0, len(best), limit):
+            allowed = self.owners((id_ for id_, _ in best[start : start + limit]), within)
+            passed += (row for row in best[start : start + limit] if row[0] in allowed)
+            if len(passed) >= limit:
+                return dict([*passed, *best[start + limit :]][:scored])
+        if len(best) < scored * _UNFILTERED_FIRST:
+            return dict(passed)
         return dict(
             self._db.rows(
                 f"SELECT m.id, m.score FROM ({matches}) m CROSS JOIN passages p ON p.id = m.id "
                 f"{within.join()} WHERE {sql} ORDER BY m.score DESC LIMIT ?",
-                [query, *parameters, limit],
+                [query, *parameters, scored],
             )
         )
 

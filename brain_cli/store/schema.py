@@ -33,6 +33,7 @@ def migrate(connection: Connection) -> None:
     with connection.transaction(), connection.utils() as db:
         migrations().apply(db)
         _index_new_terms(connection)
+        _index_vectors_again(connection)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {FORMAT}")
 
@@ -52,6 +53,16 @@ def _index_new_terms(connection: Connection) -> None:
         "SELECT id FROM nodes WHERE kind = 'note' AND (ref GLOB '*.*' OR text GLOB '*[a-z][A-Z]*')"
     ):
         keywords.index(nodes.find(id_))
+
+
+def _index_vectors_again(connection: Connection) -> None:
+    """Format 1 kept the signs of each large space in a vec0 table."""
+    from brain_cli.store.vectors import Vectors
+
+    for space in (vectors := Vectors(connection)).spaces():
+        if space.centre:
+            connection.execute(f"DROP TABLE IF EXISTS signs_{space.id}")
+            vectors.build_index(space.id)
 
 
 def _create(db: Database, name: str, key: str | tuple[str, ...], /, **columns: Any) -> None:
@@ -100,6 +111,8 @@ def _second_format(db: Database) -> None:
           confidence=[float])
     table("decisions", ("subject", "field"), subject=str, field=str, at=float)
     table("other_ids", "id", id=str, node=str)
+    table("signs", ("space", "block"), space=int, block=int, offsets=bytes, factors=bytes,
+          bits=bytes)
     # fmt: on
     for statement in _SECOND_FORMAT_ADDS.split(";"):
         db.execute(statement)

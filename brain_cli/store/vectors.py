@@ -1,7 +1,7 @@
 """Vectors, through sqlite-vec. Each embedding model has a space, and spaces never mix.
 
-A vector is kept as int8. Once a space is large, a vec0 table of one bit a dimension finds
-candidates, and the int8 vectors rescore them.
+A vector is kept as int8. Once a space is large, an index of signs proposes candidates, and the
+int8 vectors rescore them.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from brain_cli.model import batches
 from brain_cli.store.connection import EACH, Connection, each
 from brain_cli.store.filters import Reach
 
@@ -16,10 +17,12 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from brain_cli.store.signs import SignIndex
+
     Vector = NDArray[np.float32]
 
 INDEXED_FROM = 4_096
-EXACT_UP_TO = 16_384
+_RESCORED_FOR_EACH, _SIZE_FOR_EACH_RESCORED = 5, 1_500
 _RECENTRE_AT_GROWTH = 4
 _COSINE = "1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(?))"
 
@@ -52,20 +55,11 @@ def unpack(blobs: Sequence[bytes]) -> Vector:
     return np.asarray(matrix / np.linalg.norm(matrix, axis=1, keepdims=True), dtype=np.float32)
 
 
-def _signs(vector: Vector, centre: bytes) -> bytes:
-    """Uncentred, most of a model's vectors would have the same signs."""
+def unit_mean(vectors: Sequence[Vector]) -> Vector:
     import numpy as np
 
-    return bytes(np.packbits(vector > np.frombuffer(centre, np.float32)).tobytes())
-
-
-def _query_signs(vector: Vector, centre: bytes) -> bytes:
-    """A question lies further from the centre than passages do, so the centre is scaled to it."""
-    import numpy as np
-
-    mean = np.frombuffer(centre, np.float32)
-    scale = float(np.dot(vector, mean)) / max(float(np.dot(mean, mean)), 1e-9)
-    return _signs(vector, (mean * scale).tobytes())
+    mean = np.mean(vectors, axis=0, dtype=np.float32)
+    return np.asarray(mean / max(float(np.linalg.norm(mean)), 1e-9), dtype=np.float32)
 
 
 class Vectors:
@@ -90,8 +84,7 @@ class Vectors:
     def keep_only(self, keep: int, model: str) -> None:
         for space in self.spaces():
             if space.id != keep:
-                self._db.execute(f"DROP TABLE IF EXISTS signs_{space.id}")
-                for table in ("vectors", "question_vectors"):
+                for table in ("vectors", "signs", "question_vectors"):
                     self._db.execute(f"DELETE FROM {table} WHERE space = ?", [space.id])
                 self._db.execute("DELETE FROM spaces WHERE id = ?", [space.id])
         self._db.execute("UPDATE spaces SET active = 1, model = ?", [model])
@@ -108,25 +101,29 @@ class Vectors:
         self._db.execute("UPDATE spaces SET size = size + ? WHERE id = ?", [len(wanted), space_id])
         if space.size + len(wanted) >= max(INDEXED_FROM, space.centred_size * _RECENTRE_AT_GROWTH):
             self.build_index(space_id)
-        elif space.centre:
-            self._put_signs(space_id, ((p, vectors[p]) for p in wanted), space.centre)
+        elif index := self.index(space):
+            index.put({passage: vectors[passage] for passage in wanted})
 
-    def _put_signs(self, space: int, vectors: Iterable[tuple[int, Vector]], centre: bytes) -> None:
-        self._db.execute_many(
-            f"INSERT INTO signs_{space} (rowid, signs) VALUES (?, vec_bit(?))",
-            [(passage, _signs(vector, centre)) for passage, vector in vectors],
-        )
+    def index(self, space: Space) -> SignIndex | None:
+        """None while the space is small."""
+        if not space.centre:
+            return None
+        from brain_cli.store.signs import SignIndex
+
+        return SignIndex(self._db, space.id, space.centre)
+
+    def passages(self, space: int) -> list[int]:
+        return self._db.column("SELECT passage FROM vectors WHERE space = ?", [space])
 
     def build_index(self, space: int) -> None:
-        passages = self._db.column("SELECT passage FROM vectors WHERE space = ?", [space])
-        blocks = [passages[i : i + INDEXED_FROM] for i in range(0, len(passages), INDEXED_FROM)]
-        total = sum(vector for block in blocks for vector in self.get(space, block).values())
-        centre = (total / len(passages)).tobytes()  # type: ignore[union-attr]
-        bits = -(-len(centre) // 32) * 8
-        self._db.execute(f"DROP TABLE IF EXISTS signs_{space}")
-        self._db.execute(f"CREATE VIRTUAL TABLE signs_{space} USING vec0(signs bit[{bits}])")
-        for block in blocks:
-            self._put_signs(space, self.get(space, block).items(), centre)
+        from brain_cli.store.signs import SignIndex
+
+        passages = self.passages(space)
+        sample = self.get(space, passages[:: len(passages) // INDEXED_FROM or 1])
+        centre = unit_mean(list(sample.values())).tobytes() if sample else None
+        self._db.execute("DELETE FROM signs WHERE space = ?", [space])
+        for batch in batches(passages, INDEXED_FROM):
+            SignIndex(self._db, space, centre or b"").put(self.get(space, batch))
         self._db.execute(
             "UPDATE spaces SET centre = ?, centred_size = ? WHERE id = ?",
             [centre, len(passages), space],
@@ -141,8 +138,8 @@ class Vectors:
             self._db.execute(
                 "UPDATE spaces SET size = size - ? WHERE id = ?", [len(gone), space.id]
             )
-            if space.centre:
-                self._db.execute_many(f"DELETE FROM signs_{space.id} WHERE rowid = ?", gone)
+            if gone and (index := self.index(space)):
+                index.drop(passage for (passage,) in gone)
 
     def lacking(self, space: int, among: Iterable[int] | None = None) -> list[int]:
         """Passages with no vector in this space."""
@@ -178,14 +175,15 @@ class Vectors:
             data += blob
         return ids, np.frombuffer(data, np.int8).reshape(len(ids), -1)
 
-    def likely(self, space: Space, vector: Vector, limit: int, *, rough: bool) -> list[int]:
+    def likely(self, space: Space, vector: Vector, limit: int) -> list[int]:
         """Passages among which the nearest `limit` should be, whatever the filters."""
-        if not space.centre or not (rough or space.size > EXACT_UP_TO):
-            sql = f"SELECT passage FROM vectors v WHERE space = ? ORDER BY {_COSINE} DESC LIMIT ?"
-            return self._db.column(sql, [space.id, pack(vector), limit * 2])
+        sql, parameters = "SELECT passage FROM vectors v WHERE space = ?", list[object]([space.id])
+        if index := self.index(space):
+            rescored = max(limit * _RESCORED_FOR_EACH, space.size // _SIZE_FOR_EACH_RESCORED)
+            sql += f" AND passage IN {EACH}"
+            parameters.append(each(index.nearest(vector, rescored)))
         return self._db.column(
-            f"SELECT rowid FROM signs_{space.id} WHERE signs MATCH vec_bit(?) AND k = ?",
-            [_query_signs(vector, space.centre), min(limit * 3, 4_096)],
+            f"{sql} ORDER BY {_COSINE} DESC LIMIT ?", [*parameters, pack(vector), limit * 2]
         )
 
     def nearest(
@@ -197,7 +195,7 @@ class Vectors:
         likely: list[int] | None = None,
     ) -> dict[int, float]:
         """Cosine by passage, best first. Filters apply before the limit."""
-        likely = likely or self.likely(space, vector, limit, rough=False)
+        likely = likely or self.likely(space, vector, limit)
         sql, parameters = within.condition()
         score = f"SELECT p.id, {_COSINE} AS cosine FROM"
         vectors = "CROSS JOIN vectors v ON v.space = ? AND v.passage = p.id"

@@ -18,7 +18,8 @@ PAGE = b"p"  # The exit status follows, and then text for the pager.
 
 def address(env: "dict[str, str]", create: bool = False) -> str | None:
     """A path with no ending, in a folder that only this user can enter. None if there is none."""
-    if os.name != "posix":
+    # On macOS a fork crashes once a system framework has loaded, as one does to look up a proxy.
+    if os.name != "posix" or sys.platform == "darwin":
         return None
     root = env.get("XDG_RUNTIME_DIR") or env.get("TMPDIR") or "/tmp"
     folder = f"{root}/brain-{os.getuid()}"

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from brain_cli import background
 from brain_cli.system import rendezvous
 
 if sys.platform != "win32":
@@ -23,6 +24,8 @@ _SECONDS_TO_STOP = 20
 # It is started with no keys and no passphrase; each command brings its own.
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "XDG_RUNTIME_DIR", "PYTHONPATH",
               "PYTHONDONTWRITEBYTECODE", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")  # fmt: skip
+# For glibc. Memory that is given back costs a page fault when it is next used.
+_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "67108864", "MALLOC_MMAP_THRESHOLD_": "33554432"}
 
 
 class Running(NamedTuple):
@@ -79,25 +82,18 @@ def ensure(env: Mapping[str, str], wanted: Iterable[str]) -> None:
     state, running = status(env)
     if state == "starting" or (running and set(wanted) <= set(running.holds)):
         return
-    import subprocess
-
     holds = list(dict.fromkeys([*wanted, *(running.holds if running else [])]))[:_MOST_HELD]
     # The child inherits this lock, so `status` and `stop` know of it from the first moment.
     if (starting := claim(f"{address}.starting", holds, 0)) is None:
         return
     with contextlib.suppress(OSError):
-        child = subprocess.Popen(
+        pid = background.start(
             [sys.executable, "-Pm", "brain_cli.warm.server", address, str(starting), *holds],
-            env={name: env[name] for name in _INHERITED if name in env},
-            cwd="/",
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            pass_fds=[starting],
-            start_new_session=True,
+            {name: env[name] for name in _INHERITED if name in env} | _KEEP_FREED_MEMORY,
+            cwd=Path("/"),
+            keeping=[starting],
         )
-        os.pwrite(starting, json.dumps([child.pid, holds]).encode().ljust(4_096), 0)
-        child.returncode = 0  # It is meant to outlive us.
+        os.pwrite(starting, json.dumps([pid, holds]).encode().ljust(4_096), 0)
     os.close(starting)
 
 

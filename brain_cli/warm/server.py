@@ -23,12 +23,14 @@ import brain_cli
 from brain_cli.encoders.cache import Loaded, load
 from brain_cli.encoders.manifest import Role
 from brain_cli.system import warm_process
-from brain_cli.warm import rehearsal, worker
+from brain_cli.warm import worker
+from brain_cli.warm.rehearsal import Rehearsal
 
 IDLE_SECONDS = 1_800
 _SECONDS_TO_TAKE_OVER = 10
+_SECONDS_BEFORE_NEXT_SPARE = 2
 _SELDOM_USED = ("brain_cli.__main__", "brain_cli.mcp", "brain_cli.export.", "brain_cli.readers.",
-                "brain_cli.encoders.prepare")  # fmt: skip
+                "brain_cli.encoders.prepare", "brain_cli.catch_up")  # fmt: skip
 _LIBRARIES = ("rich.console", "rich.text", "rich.progress", "rapidfuzz.distance", "platformdirs",
               "brain_cli.readers.text", "chardet", "markdown_it", "filelock")  # fmt: skip
 
@@ -47,14 +49,14 @@ def preload(held: list[str]) -> Loaded:
                 importlib.import_module("brain_cli.llm.library").rehearse()
             else:
                 loaded[cast(Role, role), Path(place)] = load(cast(Role, role), Path(place))
-    rehearsal.rehearse(loaded)
-    # A collection in a worker would otherwise touch, and so copy, every page.
-    gc.freeze()
     return loaded
 
 
 def serve(address: str, starting: int, held: list[str], idle_seconds: float = IDLE_SECONDS) -> None:
     loaded = preload(held)
+    rehearsal = Rehearsal(loaded)
+    # A collection in a worker would otherwise touch, and so copy, every page.
+    gc.freeze()
     if older := warm_process.holder(f"{address}.running"):
         os.kill(older.pid, signal.SIGTERM)
     if (lock := warm_process.claim(f"{address}.running", held, _SECONDS_TO_TAKE_OVER)) is None:
@@ -69,15 +71,15 @@ def serve(address: str, starting: int, held: list[str], idle_seconds: float = ID
             path.chmod(0o600)
             listener.listen(64)
             os.close(starting)
-            sources = worker.source_stamps()
-            while _keep_a_spare(listener, lock, loaded, sources, idle_seconds):
+            held_ready = worker.Held(loaded, rehearsal, worker.source_stamps())
+            while _keep_a_spare(listener, lock, held_ready, idle_seconds):
                 pass
     finally:
         path.unlink(missing_ok=True)
 
 
 def _keep_a_spare(
-    listener: socket.socket, lock: int, loaded: Loaded, sources: worker.Stamps, idle_seconds: float
+    listener: socket.socket, lock: int, held: worker.Held, idle_seconds: float
 ) -> bool:
     """Fork ahead of the command. Returns whether the spare was put to work."""
     ours, theirs = socket.socketpair()
@@ -85,12 +87,16 @@ def _keep_a_spare(
         try:
             os.close(lock)
             ours.close()
-            worker.work(listener, theirs, loaded, sources)
+            worker.work(listener, theirs, held)
         finally:
             os._exit(0)
     theirs.close()
     with ours:
-        return bool(select.select([ours], [], [], idle_seconds)[0] and ours.recv(1))
+        if not (select.select([ours], [], [], idle_seconds)[0] and ours.recv(1)):
+            return False
+        # A fork now would slow that command, so it waits until that has ended or another comes.
+        select.select([ours, listener], [], [], _SECONDS_BEFORE_NEXT_SPARE)
+        return True
 
 
 if __name__ == "__main__":

@@ -11,16 +11,27 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from brain_cli.cli.main import run
 from brain_cli.cli.session import NeedsOwnProcessError, Session
 from brain_cli.encoders.cache import Loaded
 from brain_cli.system import rendezvous
+from brain_cli.warm.rehearsal import Rehearsal
 
 Stamps = dict[str, int]
 _SECONDS_TO_CLEAN_UP = 5
 _OWN_DESCRIPTORS = (b"/dev/fd/", b"/proc/self/", b"/dev/tty")
+
+
+class Held(NamedTuple):
+    """What the server has made ready for every worker."""
+
+    loaded: Loaded
+    rehearsal: Rehearsal
+    sources: Stamps
 
 
 def source_stamps() -> Stamps:
@@ -35,22 +46,27 @@ def _stamp(file: str) -> int:
         return 0
 
 
-def work(listener: socket.socket, server: socket.socket, loaded: Loaded, sources: Stamps) -> None:
+def work(listener: socket.socket, server: socket.socket, held: Held) -> None:
     for number in (signal.SIGTERM, signal.SIGCHLD):
         signal.signal(number, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    for step in held.rehearsal.steps():
+        if not select.select([listener, server], [], [], 0)[0]:
+            step()
     if server in select.select([listener, server], [], [])[0]:
         return
     connection, _ = listener.accept()
     listener.close()
     # Leaving without a word tells the server to exit: brain was upgraded under it.
-    if any(_stamp(file) != stamp for file, stamp in sources.items()):
+    if any(_stamp(file) != stamp for file, stamp in held.sources.items()):
         return
     server.send(b"+")
-    server.close()
     connection.send(rendezvous.ACCEPTED)
     if (arguments := _become_caller(connection)) is not None:
-        _run(connection, arguments, loaded)
+        afterwards = _run(connection, arguments, held.loaded)
+        server.close()
+        for task in afterwards:
+            task()
 
 
 def _become_caller(connection: socket.socket) -> list[str] | None:
@@ -71,7 +87,10 @@ def _become_caller(connection: socket.socket) -> list[str] | None:
     return [os.fsdecode(argument) for argument in arguments]
 
 
-def _run(connection: socket.socket, arguments: list[str], loaded: Loaded) -> None:
+def _run(
+    connection: socket.socket, arguments: list[str], loaded: Loaded
+) -> list[Callable[[], None]]:
+    """Returns the work that is left once the caller has its answer."""
     committed, finished = threading.Event(), threading.Event()
 
     def commit() -> None:
@@ -96,7 +115,7 @@ def _run(connection: socket.socket, arguments: list[str], loaded: Loaded) -> Non
     try:
         status = run(arguments, session)
     except NeedsOwnProcessError:
-        return
+        return []
     finished.set()
     # A pipeline ends only when its last writer lets go.
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -106,5 +125,4 @@ def _run(connection: socket.socket, arguments: list[str], loaded: Loaded) -> Non
     connection.sendall(ending + bytes([status]) + session.to_page)
     if session.to_page:
         connection.shutdown(socket.SHUT_WR)
-    for task in session.afterwards:
-        task()
+    return session.afterwards

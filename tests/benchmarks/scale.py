@@ -16,6 +16,7 @@ from statistics import mean
 import numpy as np
 
 from brain_cli.core.ingest import embedding
+from brain_cli.language import terms
 from brain_cli.model import Filters, batches
 from brain_cli.store import vectors
 from brain_cli.store.filters import Reach
@@ -52,14 +53,55 @@ def build(db, size, notes, real):
     space = embedding.open_space(brain._store, support.vectors_of(brain))
     passages = brain._store.db.rows("SELECT p.id, ref FROM passages p JOIN nodes n ON n.id = node")
     for batch in batches(passages, 2_000):
-        rows = real[[chosen[int(ref)] for _, ref in batch]]
-        rows = rows + noise.normal(0, _NOISE, rows.shape).astype(np.float32)
-        rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+        rows = noisy(real[[chosen[int(ref)] for _, ref in batch]], noise)
         with brain._store.write():
             brain._store.vectors.put(space.id, {id_: rows[n] for n, (id_, _) in enumerate(batch)})
     brain.close()
     seconds, megabytes = timed([BRAIN, "sleep", "--only", "pending"], environment(db))
     report(size=size, work="linking", seconds=seconds, megabytes=megabytes)
+
+
+def multiply(db, times):
+    """Copies every note with its edges, in SQL, since linking a million would take hours."""
+    with support.open_store(db) as brain, brain._store.write():
+        store, noise = brain._store, np.random.default_rng(2)
+        sql, space = store.db, store.vectors.spaces()[0]
+        last, notes = (sql.value(f"SELECT max(rowid) FROM {t}") for t in ("passages", "nodes"))
+        sql.execute("PRAGMA cache_size = -2000000")
+        sql.execute("DELETE FROM pending")
+        for table in ("edges", "names"):
+            sql.execute(f"CREATE TEMP TABLE first_{table} AS SELECT * FROM {table}")
+        texts = [
+            (id_, *(" ".join(terms.index_terms(text)) for text in texts))
+            for id_, *texts in sql.rows("SELECT id, heading, text FROM passages")
+        ]
+        real = store.vectors.get(space.id, (id_ for id_, *_ in texts))
+        columns = sql.column("SELECT name FROM pragma_table_info('nodes')")
+        for copy in range(1, times):
+            new = {name: f"{name} || 'x{copy}'" for name in ("id", "ref", "digest")}
+            for statement in (
+                f"nodes SELECT {', '.join(new.get(c, c) for c in columns)} FROM nodes "
+                f"WHERE rowid <= {notes}",
+                f"passages SELECT id + {last * copy}, node || 'x{copy}', owner || 'x{copy}', "
+                f"heading, text FROM passages WHERE id <= {last}",
+                f"edges SELECT src || 'x{copy}', type, dst || 'x{copy}', weight, reason, 0, NULL "
+                "FROM first_edges",
+                f"names SELECT name, scope, role, node || 'x{copy}' FROM first_names",
+            ):
+                sql.execute(f"INSERT INTO {statement}")
+            sql.execute_many(
+                "INSERT INTO keywords (rowid, labels, body) VALUES (?, ?, ?)",
+                ((id_ + last * copy, *rest) for id_, *rest in texts),
+            )
+            moved = noisy(np.array(list(real.values())), noise)
+            store.vectors.put(
+                space.id, dict(zip((i + last * copy for i in real), moved, strict=True))
+            )
+
+
+def noisy(rows, noise):
+    rows = rows + noise.normal(0, _NOISE, rows.shape).astype(np.float32)
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
 def sleeps(size, env, folder):
@@ -85,7 +127,7 @@ def quantising(brain, notes):
     for query in queries:
         exact = brain._store.vectors.nearest(found.space, query, everything, 60)
         # Int8 is close enough that the float top ten are among its top twenty.
-        texts = map(embedding.in_context, near := brain._store.keywords.passages(list(exact)[:20]))
+        texts = map(embedding.as_embedded, near := brain._store.keywords.passages(list(exact)[:20]))
         best = {
             near[i].id for i in np.argsort(-found.embedder.embed_passages([*texts]) @ query)[:10]
         }

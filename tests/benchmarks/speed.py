@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from brain_cli.core.ingest import embedding
-from brain_cli.encoders import original
+from brain_cli.encoders.download import ModelFiles
 from tests.benchmarks import support
 from tests.benchmarks.support import BRAIN, environment, report, timed, warm_process
 from tests.scripted_model import ScriptedModel
@@ -71,9 +71,12 @@ def embedding_rates(db):
 
     brain = support.open_store(db)
     ids = brain._store.db.column("SELECT id FROM passages")
-    texts = list(map(embedding.in_context, brain._store.keywords.passages(ids[:: len(ids) // 640])))
+    texts = list(
+        map(embedding.as_embedded, brain._store.keywords.passages(ids[:: len(ids) // 640]))
+    )
     ours = support.vectors_of(brain).embedder
-    theirs = SentenceTransformer(str(original.fetch(ours.name)), device="cpu")
+    (files := ModelFiles(ours.name)).fetch_weights()
+    theirs = SentenceTransformer(str(files.folder), device="cpu")
     brain.close()
     for embed in (ours.embed_passages, theirs.encode):
         started = time.perf_counter()

@@ -1,10 +1,13 @@
 import json
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from brain_cli.encoders import original, prepare, runtime, to_onnx
+from brain_cli.encoders import download, original, prepare, runtime, to_onnx
 from brain_cli.encoders.cache import ModelCache, load
 from brain_cli.encoders.manifest import Manifest
 from brain_cli.model import Reporter
@@ -72,20 +75,27 @@ def compiled(brain):
     return embedder, Manifest.read(ROOT / cache.prepared(DEFAULT, "none")[0].partition(":")[2])
 
 
+@pytest.fixture
+def weights(compiled, brain):
+    """The default model's folder. In its own process, since the hub reads HF_HOME once."""
+    fetch = f"import {download.__name__} as d; d.ModelFiles({DEFAULT!r}).fetch_weights()"
+    subprocess.run([sys.executable, "-c", fetch], env=brain.env, check=True)
+    return Path(compiled[1].folder)
+
+
 def test_the_compiled_model_agrees_with_the_original_which_is_the_fallback(
-    compiled, tmp_path, monkeypatch
+    compiled, weights, tmp_path, monkeypatch
 ):
     embedder, manifest = compiled
     assert manifest.runtime.startswith("onnx")
-    folder = original.fetch(manifest.folder)
 
     def refuse(*_):
         raise RuntimeError("cannot be exported")
 
     monkeypatch.setattr(to_onnx, "export", refuse)
-    monkeypatch.setattr(original, "fetch", lambda _: folder)
-    prepare.prepare("embedder", DEFAULT, tmp_path, lambda _: None)
-    fallback = load("embedder", tmp_path)
+    monkeypatch.setattr(prepare, "ModelFiles", lambda *_: download.ModelFiles(str(weights)))
+    monkeypatch.setattr(download.ModelFiles, "onnx", lambda _: None)
+    fallback = load("embedder", prepare.prepare("embedder", DEFAULT, tmp_path, print))
     assert isinstance(fallback, runtime.TorchEmbedder)
     assert fallback.fingerprint == embedder.fingerprint
     texts = ["The ferry leaves at dawn", json.dumps(list(range(60)))]
@@ -107,13 +117,15 @@ def test_ctrl_c_while_a_model_loads_is_not_taken_for_damage(tmp_path, monkeypatc
         load("embedder", tmp_path)
 
 
-def test_half_precision_weights_compile(compiled, tmp_path):
-    original.load("embedder", original.fetch(compiled[1].folder)).half().save(str(tmp_path / "in"))
-    prepare.prepare("embedder", str(tmp_path / "in"), tmp_path, lambda _: None)
-    assert Manifest.read(tmp_path).runtime.startswith("onnx")
+def test_half_precision_weights_compile(weights, tmp_path):
+    original.load("embedder", weights).half().save(str(tmp_path / "in"))
+    prepared = prepare.prepare("embedder", str(tmp_path / "in"), tmp_path, print)
+    assert Manifest.read(prepared).runtime.startswith("onnx")
 
 
-def test_a_model_that_did_not_compile_is_named_and_kept_out_of_the_warm_process(compiled, tmp_path):
+def test_a_model_that_did_not_compile_is_named_and_kept_out_of_the_warm_process(
+    compiled, weights, tmp_path
+):
     warnings = []
     cache = ModelCache(tmp_path, {}, Reporter(warn=warnings.append), {})
     (place := cache._place("embedder", DEFAULT)).mkdir(parents=True)

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from brain_cli.core.recall.weights import DEFAULTS
-from brain_cli.store import health, vectors
+from brain_cli.store import health, signs, vectors
 
 
 def make_foreign(brain):
@@ -73,13 +73,18 @@ def test_an_interrupted_repair_of_a_large_store_loses_nothing(quick, monkeypatch
 
 def test_the_bit_index_finds_what_an_exact_scan_does(quick, monkeypatch):
     monkeypatch.setattr(vectors, "INDEXED_FROM", 50)
+    monkeypatch.setattr(signs, "_BLOCK", 64)
+    monkeypatch.setattr(vectors, "_RESCORED_FOR_EACH", 1)
     monkeypatch.setattr("brain_cli.core.ingest.similar._MANY", 50)
     quick.add_records({"text": f"word{n} shelf{n % 7} box{n % 11}"} for n in range(400))
-    exact = quick.found("word123 shelf4 box2")[0]
-    monkeypatch.setattr(vectors, "EXACT_UP_TO", 0)
+    ((exact,),) = quick.sql("SELECT id FROM nodes WHERE text = 'word123 shelf4 box2'")
     (hit, *_) = quick.hits("word123 shelf4 box2", "--why")
     assert (hit["id"], hit["why"]["signals"]["meaning"]) == (exact, DEFAULTS["meaning"])
     nearest = quick.show(max(quick.edges(exact, "similar"), key=lambda e: e["weight"])["other"])
     assert "shelf4" in nearest["text"] or "box2" in nearest["text"]
     quick("forget", exact, "--yes")
     quick("doctor")
+    assert quick.sql("SELECT sum(length(offsets)) / 2 FROM signs") == [(399,)]
+    quick.sql("DELETE FROM signs WHERE block = 1")
+    assert "64 passages on which" in quick("doctor", status=1).out
+    quick("doctor", "--repair")

@@ -31,7 +31,7 @@ def test_help_and_daily_commands_import_nothing_heavy(brain):
     assert "typer" in (modules := imported(brain, "--help"))
     assert not modules & {*heavy, "onnxruntime", "numpy"}
     brain.add("The gate code is 1111")
-    assert not imported(brain, "ask", "what is the gate code?") & heavy
+    assert not imported(brain, "ask", "what is the gate code?") & {*heavy, "pydantic"}
 
 
 def test_an_open_silent_pipe_is_left_unread(brain):

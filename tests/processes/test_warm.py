@@ -52,9 +52,18 @@ def test_it_gives_each_caller_what_the_cold_path_would(warm):
         assert (
             served_warm(warm, *command, **env) == warm.spawn(*command, BRAIN_DAEMON="0", **env).out
         )
+    for command in (["-h"], ["search", "-h"], ["show", "--help"]):
+        assert served_warm(warm, *command) == warm.spawn(*command, BRAIN_DAEMON="0").out
     assert warm.spawn("ask", "who is my landlord?", status=3).out.startswith("I don't know.")
     socket = Path(f"{rendezvous.address(warm.env)}.socket")
     assert [stat.S_IMODE(path.stat().st_mode) for path in (socket, socket.parent)] == [0o600, 0o700]
+
+
+def test_there_is_none_on_macos(brain, monkeypatch):
+    with tempfile.TemporaryDirectory() as runtime:
+        assert rendezvous.address({"XDG_RUNTIME_DIR": runtime}, create=True)
+        monkeypatch.setattr(sys, "platform", "darwin")
+        assert rendezvous.address({"XDG_RUNTIME_DIR": runtime}, create=True) is None
 
 
 def test_it_keeps_no_passphrase_and_no_text(warm):

@@ -73,7 +73,7 @@ def add(
         tags_of(tag), title, moment("--at", at), cast("Kind | None", kind), scope, source,
         format_, replaces, restore, defer, wait,
     )  # fmt: skip
-    cli.keeps_warm = not defer
+    cli.keeps_warm, cli.waits_for_models = not defer, wait
     report = _take(cli, words or [], options, force_text=text)
     if cli.settings.model and not (wait or defer) and len(report.changed_ids()) == 1:
         _understand_afterwards(cli, report.changed_ids()[0])

@@ -15,11 +15,16 @@ def doctor(
         bool, option("--repair", help="Rebuild the indexes from your words.")
     ] = False,
 ) -> None:
-    """Check the store, the models and the schedule."""
+    """Check the store, the models and the schedule.
+
+    It downloads and prepares any model that is missing, so that brain then works offline.
+    """
     from brain_cli import wiring
 
+    cli.waits_for_models = True
     upkeep, out = cli.brain().upkeep, cli.out
     wiring.model_cache(cli.settings, cli.surroundings()).try_again()
+    upkeep.catch_up()
     if repair:
         upkeep.repair()
     findings = [*upkeep.examine(), _schedule(cli), _settings(cli)]

@@ -19,6 +19,7 @@ def mcp(cli: Invocation, scope: Scopes = None) -> None:
         raise UsageError("MCP needs standard input and output, and one of them is closed.")
     from brain_cli import mcp_server
 
+    cli.waits_for_models = True
     cli.brain(create=True)
     around = replace(
         cli.in_background(), caller=Caller("agent"), reporter=Reporter(warn=cli.out.warn)

@@ -68,6 +68,7 @@ def sleep(
             raise UsageError("--schedule and --unschedule each go alone.")
         scheduling.change(cli, scheduling.parse_clock(schedule) if schedule else None, scope or [])
         return
+    cli.waits_for_models = True
     if due:
         cli.caller = Caller("schedule")
     with scheduling.recording_failure(cli) if due else nullcontext():

@@ -62,6 +62,11 @@ def _local_models(store: Store, models: Models) -> Iterator[Finding]:
         yield Finding("reranker", True, models.reranker_model)
     except EncoderError as error:
         yield Finding("reranker", False, str(error), fix.format("reranker_model"))
+    try:
+        models.encoders.reader().read([("a test", "a test")])
+        yield Finding("reader", True, "part of brain")
+    except EncoderError as error:
+        yield Finding("reader", False, str(error))
 
 
 def _language_model(llm: LanguageModel | None) -> Finding:

@@ -46,6 +46,13 @@ class Upkeep:
     def schedule(self) -> Schedule:
         return Schedule(self._store, self._begin("sleep").at)
 
+    @property
+    def is_behind(self) -> bool:
+        return self._indexer.is_behind
+
+    def catch_up(self) -> None:
+        self._indexer.catch_up()
+
     def examine(self) -> list[Finding]:
         from brain_cli.core.admin import doctor
 

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from brain_cli.encoders.models import Models
 from brain_cli.encoders.protocols import Embedder
-from brain_cli.errors import EncoderError
-from brain_cli.language import terms
+from brain_cli.errors import EncoderError, NotReadyError
+from brain_cli.language import markup, terms
 from brain_cli.model import Passage, Progress, batches
 from brain_cli.store.store import Store
 from brain_cli.store.vectors import Space
 
 _BATCH = 64
+_LONG_PASSAGE_CHARS = 400
 _CHARS_FOR_NAMES = 500
 _LONGEST_SPEAKER = 3
 
@@ -30,6 +31,12 @@ def in_context(passage: Passage, text: str | None = None) -> str:
     return f"{passage.heading}: {text}" if passage.heading else text
 
 
+def as_embedded(passage: Passage) -> str:
+    """A quarter of a long passage's tokens are signs and addresses, which say little."""
+    words = markup.only_words(passage.text) if len(passage.text) > _LONG_PASSAGE_CHARS else ""
+    return in_context(passage, words or None)
+
+
 def current(store: Store, models: Models) -> Embedding:
     """The store's own model, while it can be had: a new one takes over once it has caught up."""
     spaces = store.vectors.spaces()
@@ -38,6 +45,8 @@ def current(store: Store, models: Models) -> Embedding:
             embedder = models.embedder(spaces[0].model)
             if embedder.fingerprint == spaces[0].fingerprint:
                 return Embedding(embedder, spaces[0])
+        except NotReadyError:
+            raise
         except EncoderError:
             pass
     return configured(store, models)
@@ -65,7 +74,7 @@ def embed_missing(
     for number, batch in enumerate(batches(missing, _BATCH)):
         progress("Embedding", number * _BATCH, len(missing))
         if passages := store.keywords.passages(batch):
-            vectors = embedding.embedder.embed_passages([in_context(p) for p in passages])
+            vectors = embedding.embedder.embed_passages([as_embedded(p) for p in passages])
             with store.write():
                 ids = (passage.id for passage in passages)
                 store.vectors.put(space.id, dict(zip(ids, vectors, strict=True)))

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from brain_cli.core.ingest import embedding, links, similar
 from brain_cli.core.ingest.mentions import Mentions
 from brain_cli.encoders.models import Models
-from brain_cli.errors import EncoderError
+from brain_cli.errors import EncoderError, NotReadyError
 from brain_cli.model import Memory, Reporter, batches
+from brain_cli.store.locks import beside
 from brain_cli.store.store import Store
 
 _BATCH = 32
+_NOT_READY = "The models were still being prepared"
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 
 class Indexer:
@@ -23,10 +27,34 @@ class Indexer:
     def index_or_warn(self, ids: Iterable[str]) -> None:
         try:
             self.index(self._store.pending.among("index", dict.fromkeys(ids)))
+        except NotReadyError:
+            pass
         except EncoderError as error:
             self._reporter.warn(
                 f"{error}. Your words are saved and found by keyword; `brain sleep` tries again."
             )
+
+    @property
+    def is_behind(self) -> bool:
+        """Are there notes that came while the embedder was being prepared?"""
+        return bool(self._store.lock and self._store.pending.put_off_for("index", _NOT_READY, 1))
+
+    def catch_up(self) -> None:
+        """Index those notes, or wait for the process that is doing so."""
+        if not self.is_behind:
+            return
+        from filelock import FileLock, Timeout
+
+        # The embedder's own progress says more, and a failure is reported below.
+        with suppress(EncoderError):
+            embedding.current(self._store, self._models)
+        while self.is_behind:
+            lock = FileLock(beside(self._store.path, "indexing"), _SECONDS_BETWEEN_LOOKS, 0o600)
+            try:
+                with lock:
+                    self.index_or_warn(self._store.pending.put_off_for("index", _NOT_READY))
+            except Timeout:
+                self._reporter.progress("Embedding in the background", 0, None)
 
     def index(self, ids: Sequence[str]) -> None:
         if not ids:
@@ -39,8 +67,9 @@ class Indexer:
             )
         except EncoderError as error:
             self._link(ids, None)
+            reason = _NOT_READY if isinstance(error, NotReadyError) else str(error)
             with store.write():
-                store.pending.put_off("index", ids, str(error), blame=False)
+                store.pending.put_off("index", ids, reason, blame=False)
             raise
         # Looked up again, because the first vector opens the space.
         vectors = embedding.current(store, self._models)

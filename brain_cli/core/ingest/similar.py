@@ -8,6 +8,7 @@ from brain_cli.core.ingest.embedding import Embedding
 from brain_cli.model import SAID_KINDS, Edge, Filters, Memory
 from brain_cli.store.filters import Reach
 from brain_cli.store.store import Store
+from brain_cli.store.vectors import unit_mean
 
 NEIGHBOURS = 4
 LINKED = Filters(kinds=SAID_KINDS)
@@ -50,15 +51,9 @@ class Neighbours:
         own = vectors.get(space.id, self._store.keywords.passage_ids([note.id]).get(note.id, []))
         if not own:
             return {}
-        import numpy as np
-
-        centre = np.mean(list(own.values()), axis=0)
-        centre /= np.linalg.norm(centre)
+        centre = unit_mean(list(own.values()))
         limit = _CANDIDATES + min(len(own), 100)
-        if self._cells:
-            likely = self._cells.likely(centre, limit * 3)
-        else:
-            likely = vectors.likely(space, centre, limit, rough=True)
+        likely = self._cells.likely(centre, limit * 3) if self._cells else None
         return vectors.nearest(space, centre, Reach(Filters(scopes=(note.scope,))), limit, likely)
 
 

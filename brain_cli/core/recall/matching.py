@@ -29,7 +29,7 @@ class Matcher:
         self._space = query.embedding.space if query.embedding else None
         self._size = size = max(_PER_RETRIEVER, wanted * 3)
         search_terms = query.search_terms()
-        self._bm25 = self._store.keywords.search(search_terms, within, max(_KEYWORD_SCORES, size))
+        self._bm25 = self._store.keywords.search(search_terms, within, size, _KEYWORD_SCORES)
         self._cosines = self._nearest(within, size)
         self._best_bm25 = max(self._bm25.values(), default=1.0)
         self._cosine_range = self._range_of_cosines(size)

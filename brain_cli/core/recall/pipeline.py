@@ -12,11 +12,11 @@ from brain_cli.core.recall.candidate import Candidate, Found, ranked
 from brain_cli.core.recall.lessons import Lessons
 from brain_cli.core.recall.matching import Matcher
 from brain_cli.core.recall.query import Query, read_query
-from brain_cli.core.recall.rerank import reranked
+from brain_cli.core.recall.rerank import TOKENS_FOR_ANSWER, reranked
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.encoders.models import Models
 from brain_cli.encoders.protocols import Reranker
-from brain_cli.errors import EncoderError
+from brain_cli.errors import EncoderError, NotReadyError
 from brain_cli.model import Filters
 from brain_cli.store.filters import Reach
 from brain_cli.store.store import Store
@@ -38,6 +38,7 @@ class Request:
     """Episodes to take no lessons from, so that a check on them is fair."""
     among: tuple[str, ...] | None = None
     """If given, the only memories that may be found."""
+    rerank_tokens: int = TOKENS_FOR_ANSWER
 
     @property
     def reach(self) -> Reach:
@@ -58,10 +59,8 @@ class Recalled:
 
 def recall(store: Store, models: Models, request: Request, warn: Callable[[str], None]) -> Recalled:
     reach, weighting = request.reach, request.weights or weights.load(store)
-    reranker = models.reranker_or_warn(warn)
-    query = read_query(
-        store, request.text, request.today, _embedding(store, models, warn), reranker
-    )
+    vectors, reranker = _embedding(store, models, warn), models.reranker_or_warn(warn)
+    query = read_query(store, request.text, request.today, vectors, reranker)
     matcher = Matcher(store, query, reach, request.limit)
     lessons = Lessons(store, query, request.filters.scopes, request.unlearn, reach.as_of)
     resolver = Resolver(store, reach.as_of)
@@ -70,7 +69,7 @@ def recall(store: Store, models: Models, request: Request, warn: Callable[[str],
     pool = ranked(graph.with_turns(store, matcher, pool, weighting), weighting)
     pool = ranked(lessons.applied(pool), weighting)
     if reranker:
-        pool = ranked(reranked(reranker, query, pool), weighting)
+        pool = ranked(reranked(reranker, query, pool, request.rerank_tokens), weighting)
         pool = ranked(lessons.applied(pool), weighting)
     pool = ranked(graph.with_links(store, query, matcher, pool, weighting), weighting)
     pool = ranked(lessons.applied(pool), weighting)
@@ -86,6 +85,8 @@ def _embedding(
 ) -> embedding.Embedding | None:
     try:
         return embedding.current(store, models)
+    except NotReadyError:
+        return None
     except EncoderError as error:
         warn(f"{error}. Searching by keyword alone.")
         return None

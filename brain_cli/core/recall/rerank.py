@@ -11,14 +11,18 @@ from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.query import Query
 from brain_cli.encoders.protocols import Reranker
 
-TOKEN_BUDGET = 420
+TOKENS_FOR_ANSWER = 420
+# For a list of hits, more than this moved the mean reciprocal rank by under 0.005.
+TOKENS_FOR_SEARCH = 240
 _WINDOW_TOKENS = 56
 _MOST_READ = 24
 _AT_LEAST = 2
 _LOWEST_LOGIT, _LOGIT_RANGE = -11.0, 10.0
 
 
-def reranked(reranker: Reranker, query: Query, ranked: Sequence[Candidate]) -> list[Candidate]:
+def reranked(
+    reranker: Reranker, query: Query, ranked: Sequence[Candidate], tokens: int
+) -> list[Candidate]:
     """Being read can only raise a candidate, so the reranker cannot bury a graph hit."""
     texts: list[str] = []
     spent, question = 0, reranker.count_tokens(query.text)
@@ -27,7 +31,7 @@ def reranked(reranker: Reranker, query: Query, ranked: Sequence[Candidate]) -> l
         window = focus.window(query, passage.heading, passage.text, _WINDOW_TOKENS)
         text = embedding.in_context(passage, window)
         spent += question + reranker.count_tokens(text)
-        if len(texts) >= _AT_LEAST and spent > TOKEN_BUDGET:
+        if len(texts) >= _AT_LEAST and spent > tokens:
             break
         texts.append(text)
     read = [
