@@ -52,7 +52,29 @@ def _refuse_words(args: list[str], commands: list[str]) -> None:
         )
 
 
+class _Coercion(NamedTuple):
+    """Leaves text as it is. Typer would import pydantic to do that, which takes 0.1 s."""
+
+    is_text: bool
+
+    def coerce(self, value: Any, param: Any, ctx: Any) -> Any:
+        if value is not None and not self.is_text:
+            return type(param).get_runtime_param(param).coerce(value, param=param, ctx=ctx)
+        return list(value or ()) if param.multiple or param.nargs == -1 else value
+
+
+def _coerce_plainly(command: Any, ctx: Any) -> None:
+    for param in command.get_params(ctx):
+        kind = command.callback.__annotations__.get(param.name)
+        is_text = get_args(kind)[:1] in [(str,), (str | None,), (list[str] | None,)]
+        param.get_runtime_param = partial(_Coercion, is_text)
+
+
 class _Commands(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _coerce_plainly(self, ctx)
+        return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: Any) -> list[str]:
         return list(self.commands)
 
@@ -76,32 +98,15 @@ class _Commands(TyperGroup):
         )
 
 
-class _Coercion(NamedTuple):
-    """Leaves text as it is. Typer would import pydantic to do that, which takes 0.1 s."""
-
-    kind: object
-
-    def coerce(self, value: Any, param: Any, ctx: Any) -> Any:
-        if value is not None and self.kind not in (str, str | None, list[str] | None):
-            return type(param).get_runtime_param(param).coerce(value, param=param, ctx=ctx)
-        return list(value or ()) if param.multiple or param.nargs == -1 else value
-
-
 class _Command(TyperCommand):
     """Shows each argument as its metavar has it, with no Python type beside it."""
-
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        given = options["callback"].__annotations__
-        for param in self.params:
-            kind = get_args(given[param.name])[0]
-            vars(param)["get_runtime_param"] = partial(_Coercion, kind)
 
     def _arguments(self) -> list[TyperArgument]:
         return [param for param in self.params if isinstance(param, TyperArgument)]
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """A list item such as "- [ ] ring Al" is text, since no option has a space in its name."""
+        _coerce_plainly(self, ctx)
         valued = {name for p in self.params if not getattr(p, "is_flag", True) for name in p.opts}
         is_item = [
             arg.startswith("- ") and before not in valued for before, arg in pairwise(["", *args])

@@ -45,7 +45,8 @@ class _Block(NamedTuple):
         )
 
     def part(self, columns: NDArray[np.intp]) -> _Block:
-        return _Block(self.passages[columns], self.factors[:, columns], self.bits[:, columns])
+        factors, bits = self.factors.take(columns, axis=1), self.bits.take(columns, axis=1)
+        return _Block(self.passages[columns], factors, bits)
 
 
 def _joined(blocks: Iterable[_Block]) -> _Block:
@@ -98,18 +99,23 @@ class SignIndex:
 
     def _shortlist(self, along: np.float32, rest: Vector, limit: int) -> _Block | None:
         counted = np.abs(rest) >= np.sort(np.abs(rest[0]))[int(rest.size * _SHARE_IGNORED)]
-        signs, mask, count = _packed(rest > 0), _packed(counted), np.float32(counted.sum())
+        signs, mask, count = _packed(rest > 0), _packed(counted), int(counted.sum())
         scale = (rest**2).sum() / max(np.abs(rest[counted]).sum(), np.float32(1e-9))
+        # By the number of signs that differ.
+        agreement = scale * np.arange(count, -count - 1, -2, dtype=np.float32)
 
         def cosines(block: _Block) -> Vector:
-            unlike = np.bitwise_count((block.bits ^ signs) & mask).sum(axis=0, dtype=np.uint16)
-            agreement: Vector = block.factors[1] * scale * (count - 2 * unlike)
-            return np.add(along * block.factors[0], agreement, out=agreement)
+            unlike = block.bits ^ signs
+            unlike &= mask
+            found: Vector = agreement.take(np.add.reduce(np.bitwise_count(unlike), dtype=np.uint16))
+            found *= block.factors[1]
+            found += along * block.factors[0]
+            return found
 
         best: list[_Block] = []
         floor = -np.inf
         for blocks in batches(self._blocks(), _BLOCKS_AT_ONCE):
-            found = _joined([*best, *(b.part(np.flatnonzero(cosines(b) > floor)) for b in blocks)])
+            found = _joined([*best, *(b.part((cosines(b) > floor).nonzero()[0]) for b in blocks)])
             kept = _best(estimates := cosines(found), limit)
             best, floor = [found.part(kept)], estimates[kept].min() if len(kept) == limit else floor
         return best[0] if best else None

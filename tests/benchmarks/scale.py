@@ -1,4 +1,4 @@
-"""Times search, add and sleep at two sizes, and measures what quantising costs in recall.
+"""Times search, add and sleep at several sizes, and measures what the vector index costs in recall.
 
 It starts from the store that `speed` made. Notes past its size are copies with a new title and
 closing word, and each gets its original's real vector plus noise. They span twenty years.
@@ -25,6 +25,7 @@ from tests.benchmarks.support import BRAIN, environment, report, timed, warm_pro
 
 _NOISE = 0.012
 _DAYS = 7_300
+_MOST_LINKED = 100_000
 
 
 def originals(brain):
@@ -104,6 +105,16 @@ def noisy(rows, noise):
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
+def stored(beside, size, notes, real):
+    if not (db := beside.with_name(f"scale-{size}.db")).exists():
+        if size <= _MOST_LINKED:
+            build(db, size, notes, real)
+        else:
+            shutil.copy(stored(beside, _MOST_LINKED, notes, real), db)
+            multiply(db, size // _MOST_LINKED)
+    return db
+
+
 def sleeps(size, env, folder):
     """With the import's own reading done, which would otherwise fill each night's budget."""
     with support.open_store(env["BRAIN_DB"]) as brain, brain._store.write():
@@ -116,42 +127,44 @@ def sleeps(size, env, folder):
     report(size=size, work="sleep after 20 notes", seconds=timed([BRAIN, "sleep"], env)[0])
 
 
-def quantising(brain, notes):
-    """The share of the float vectors' top ten that the int8 scan and the bit index find."""
-    found = support.vectors_of(brain)
-    queries = [found.embedder.embed_query(q) for q in speed.QUESTIONS]
+def questions(brain, notes):
+    """As vectors: the timed questions, and the words after the titles of a hundred notes."""
     summaries = (" ".join(note.text.split()[3:12]) for note in notes[:: len(notes) // 100])
-    queries += map(found.embedder.embed_query, summaries)
-    everything, shares = Reach(Filters()), {"int8": [], "bits": []}
-    vectors.EXACT_UP_TO = found.space.size
-    for query in queries:
-        exact = brain._store.vectors.nearest(found.space, query, everything, 60)
-        # Int8 is close enough that the float top ten are among its top twenty.
-        texts = map(embedding.as_embedded, near := brain._store.keywords.passages(list(exact)[:20]))
-        best = {
-            near[i].id for i in np.argsort(-found.embedder.embed_passages([*texts]) @ query)[:10]
-        }
-        likely = brain._store.vectors.likely(found.space, query, 60, rough=True)
-        rough = brain._store.vectors.nearest(found.space, query, everything, 60, likely)
-        for name, ranking in (("int8", exact), ("bits", rough)):
-            shares[name].append(len(best.intersection(list(ranking)[:10])) / 10)
-    report(work="top ten kept", **{name: mean(values) for name, values in shares.items()})
+    return list(map(support.vectors_of(brain).embedder.embed_query, [*speed.QUESTIONS, *summaries]))
+
+
+def top_ten_kept(db, queries):
+    """The share of an exact scan's ten nearest passages that the index finds."""
+    with support.open_store(db) as brain:
+        stored, space = brain._store.vectors, support.vectors_of(brain).space
+        ids, matrix = stored.matrix(space.id)
+        packed = vectors.unpack([vectors.pack(query) for query in queries])
+        cosines = np.hstack(
+            [packed @ vectors.unpack(list(part)).T for part in batches(map(bytes, matrix), 50_000)]
+        )
+        return mean(
+            len({ids[i] for i in np.argpartition(exact, -10)[-10:]} & set(list(found)[:10])) / 10
+            for query, exact in zip(queries, cosines, strict=True)
+            for found in [stored.nearest(space, query, Reach(Filters()), 60)]
+        )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--store", type=Path, default=Path(".cache/stores/speed.db"))
-    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
     args = parser.parse_args()
     notes, real = originals(brain := support.open_store(args.store))
-    quantising(brain, notes)
+    queries = questions(brain, notes)
+    report(work="real vectors", top_ten_kept=top_ten_kept(args.store, queries))
     with ExitStack() as stack:
         folder, commands = Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
         for size in args.sizes:
-            if not (kept := args.store.with_name(f"scale-{size}.db")).exists():
-                build(kept, size, notes, real)
+            kept = stored(args.store, size, notes, real)
+            report(size=size, top_ten_kept=top_ten_kept(kept, queries))
             env = environment(shutil.copy(kept, folder), daemon=0)
-            sleeps(size, env, folder)
+            if size <= _MOST_LINKED:
+                sleeps(size, env, folder)
             warm = stack.enter_context(warm_process(env | {"BRAIN_DAEMON": "1"}))
             runs = speed.warm_commands(warm) | {
                 "cold search": ([BRAIN, "search", "{}"], env),
