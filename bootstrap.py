@@ -2,6 +2,7 @@
 
 python bootstrap.py demo
 python bootstrap.py test [PYTEST OPTION...]
+python bootstrap.py wheel   (installs the built wheel elsewhere, and runs the README's session)
 """
 
 import os
@@ -17,7 +18,7 @@ PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
 LOCK = ROOT / "requirements.lock"
 TORCH = "torch==2.13.0"
-PIP_INSTALL = (PYTHON, "-m", "pip", "install", "--quiet")
+PIP = (PYTHON, "-m", "pip")
 UV_INSTALL = (PYTHON, "-m", "uv", "pip", "install", "--quiet", "--compile-bytecode")
 DEMO = (
     ("add", "docs/example-notes/notes.jsonl"),
@@ -38,15 +39,16 @@ def run(*command: str, env: dict[str, str] | None = None) -> None:
         sys.exit(status)
 
 
-def install_torch() -> None:
+def install_torch(python: str) -> None:
     """The CPU build if any source offers it: the default one brings gigabytes of CUDA."""
+    with_uv = (*UV_INSTALL, "--python", python)
     if not (
-        succeeds(PYTHON, "-m", "uv", "pip", "show", "torch")
-        or succeeds(*PIP_INSTALL, "--no-deps", f"{TORCH}+cpu")
-        or succeeds(*UV_INSTALL, "--no-deps", "--torch-backend", "cpu", TORCH)
+        succeeds(PYTHON, "-m", "uv", "pip", "show", "--python", python, "torch")
+        or succeeds(*PIP, "--python", python, "install", "--no-deps", f"{TORCH}+cpu")
+        or succeeds(*with_uv, "--no-deps", "--torch-backend", "cpu", TORCH)
     ):
         print("No CPU build of torch is on offer, so taking the default one.", flush=True)
-        run(*UV_INSTALL, TORCH)
+        run(*with_uv, TORCH)
 
 
 def set_up() -> None:
@@ -57,8 +59,8 @@ def set_up() -> None:
     print(f"Installing into {ENVIRONMENT}", flush=True)
     if not PROGRAMS.exists():
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    run(*PIP_INSTALL, "--constraint", str(LOCK), "uv")
-    install_torch()
+    run(*PIP, "install", "--quiet", "--constraint", str(LOCK), "uv")
+    install_torch(PYTHON)
     run(*UV_INSTALL, "--constraint", str(LOCK), "--editable", ".", "--group", "dev")
     run(PYTHON, "-m", "compileall", "-q", "brain_cli")
     stamp.write_bytes(wanted)
@@ -75,14 +77,29 @@ def demo() -> None:
     print(f'\nNow your own: {PROGRAMS / "brain"} add "a note"')
 
 
+def try_the_wheel() -> None:
+    """In a new environment, so that a file or a dependency which the wheel lacks is missed."""
+    with tempfile.TemporaryDirectory() as folder:
+        run(PYTHON, "-m", "hatchling", "build", "--target", "wheel", "--directory", folder)
+        wheel = str(next(Path(folder).glob("*.whl")))
+        venv.create(folder, symlinks=os.name != "nt")
+        programs = Path(folder, PROGRAMS.name)
+        install_torch(python := str(programs / "python"))
+        run(*UV_INSTALL, "--python", python, "--constraint", str(LOCK), wheel)
+        env = os.environ | {"INSTALLED_BRAIN": str(programs / "brain")}
+        run(PYTHON, "-m", "pytest", "tests/test_docs.py", "-k", "examples and README", env=env)
+
+
 def main(arguments: list[str]) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036 (any Python may be the one that runs this)
-        sys.exit("brain needs Python 3.11 or later.")
-    if arguments[:1] not in (["demo"], ["test"]):
+    if not (3, 11) <= sys.version_info < (3, 15):
+        sys.exit("The dependencies need Python 3.11 to 3.14. `uv python install 3.12` gets one.")
+    if arguments[:1] not in (["demo"], ["test"], ["wheel"]):
         sys.exit(__doc__)
     set_up()
     if arguments[0] == "demo":
         demo()
+    elif arguments[0] == "wheel":
+        try_the_wheel()
     else:
         run(PYTHON, "-m", "pytest", "--numprocesses", "auto", *arguments[1:])
 

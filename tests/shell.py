@@ -21,7 +21,7 @@ from tests.stand_ins import Loaded
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE_NOTES = ROOT / "docs/example-notes/notes.jsonl"
-PROGRAM = str(Path(sys.executable).with_name("brain"))
+PROGRAM = os.environ.get("INSTALLED_BRAIN") or str(Path(sys.executable).with_name("brain"))
 STAND_INS = {"BRAIN_EMBEDDING_MODEL": "stand-in-64", "BRAIN_RERANKER_MODEL": "none"}
 _REAL_MODELS = {}
 

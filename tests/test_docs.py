@@ -22,8 +22,11 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
 
 
-def without_ids(text):
-    return re.sub(r"(?m)(^|\] |Added |[Rr]eplaces )[0-9a-z]{6}\b(?= [ ·\"]|$)", r"\1ID", text)
+def without_ids_or_days(text):
+    text = re.sub(r"(?m)^\w+day \d+ \w+$", "DAY", text)
+    return re.sub(
+        r"(?m)(^ *|\] |Added |[Rr]eplaces | of )[0-9a-z]{6}\b(?= [ ·\"]|$)", r"\1ID", text
+    )
 
 
 @pytest.mark.parametrize(
@@ -39,8 +42,9 @@ def test_the_examples_run_and_print_what_is_shown(brain, page):
     run("sh", "-ec", SET_UP)
     for example in "".join(blocks(page, "console")).split("$ ")[1:]:
         command, _, shown = example.partition("\n")
-        printed = run("sh", "-c", command)
-        assert not shown or without_ids(printed) == without_ids(shown)
+        is_refused = shown.startswith("I don't know.")
+        printed = run("sh", "-c", f"{command}; [ $? = 3 ]" if is_refused else command)
+        assert not shown or without_ids_or_days(printed) == without_ids_or_days(shown)
     for script in blocks(page, "python"):
         run(sys.executable, "-c", script)
 

@@ -86,5 +86,5 @@ def test_the_bit_index_finds_what_an_exact_scan_does(quick, monkeypatch):
     quick("doctor")
     assert quick.sql("SELECT sum(length(offsets)) / 2 FROM signs") == [(399,)]
     quick.sql("DELETE FROM signs WHERE block = 1")
-    assert "64 passages on which" in quick("doctor", status=1).out
+    assert "and their index differ" in str(quick.json("doctor", status=1))
     quick("doctor", "--repair")
