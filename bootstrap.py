@@ -86,7 +86,7 @@ def try_the_wheel() -> None:
         programs = Path(folder, PROGRAMS.name)
         install_torch(python := str(programs / "python"))
         run(*UV_INSTALL, "--python", python, "--constraint", str(LOCK), wheel)
-        env = os.environ | {"INSTALLED_BRAIN": str(programs / "brain")}
+        env = os.environ | {"INSTALLED_BRAIN": str(programs / "brain"), "INSTALLED_CACHE": folder}
         run(PYTHON, "-m", "pytest", "tests/test_docs.py", "-k", "examples and README", env=env)
 
 

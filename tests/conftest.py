@@ -32,7 +32,7 @@ def home(tmp_path_factory, monkeypatch):
         "HOME": home,
         "PATH": f"{home / 'bin'}{os.pathsep}{os.environ['PATH']}",
         "BRAIN_DAEMON": 0,
-        "BRAIN_CACHE_DIR": ROOT / ".cache/brain",
+        "BRAIN_CACHE_DIR": os.environ.get("INSTALLED_CACHE") or ROOT / ".cache/brain",
         "HF_HOME": ROOT / ".cache/huggingface",
         "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
     }.items():

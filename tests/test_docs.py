@@ -44,6 +44,8 @@ def test_the_examples_run_and_print_what_is_shown(brain, page):
         command, _, shown = example.partition("\n")
         is_refused = shown.startswith("I don't know.")
         printed = run("sh", "-c", f"{command}; [ $? = 3 ]" if is_refused else command)
+        if shown.endswith("  …\n"):
+            printed = "".join(printed.splitlines(True)[: shown.count("\n") - 1]) + "  …\n"
         assert not shown or without_ids_or_days(printed) == without_ids_or_days(shown)
     for script in blocks(page, "python"):
         run(sys.executable, "-c", script)
