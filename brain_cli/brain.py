@@ -361,9 +361,9 @@ class Brain:
         models = replace(self._models, encoders=replay.RememberingEncoders(self._models.encoders))
         run = SleepRun(
             self._store, models, self._llm, self._settings, self._around.reporter,
-            self._operation("sleep"), _listed(scopes),
+            self._operation("sleep"), _listed(scopes), dry_run,
         )  # fmt: skip
-        return runner.sleep(run, _listed(only), dry_run=dry_run)
+        return runner.sleep(run, _listed(only))
 
     def export(
         self,
@@ -390,7 +390,14 @@ class Brain:
         """For front ends: checks, encryption, the schedule and work in the background."""
         from brain_cli.core.admin.upkeep import Upkeep
 
-        return Upkeep(self._store, self._models, self._llm, self._around.reporter, self._operation)
+        return Upkeep(
+            self._store,
+            self._models,
+            self._llm,
+            self._indexer,
+            self._around.reporter,
+            self._operation,
+        )
 
     def _catch_up(self) -> None:
         """So that a script's results do not depend on how far the background has got."""

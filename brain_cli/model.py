@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -120,6 +121,15 @@ class Memory:
     def reading(self) -> str:
         return self.text if self.current_text is None else self.current_text
 
+    @property
+    def is_from_another_person(self) -> bool:
+        """As mail is, which has the origin `agent` and its sender as the speaker."""
+        return self.origin == "agent" and bool(self.speaker)
+
+    def may_overrule(self, other: Memory) -> bool:
+        """The user's words may overrule anyone's; an agent's or an assistant's, only its own."""
+        return self.origin in ("user", other.origin)
+
 
 @dataclass(frozen=True, slots=True)
 class Edge:
@@ -132,6 +142,11 @@ class Edge:
     """On an edge that shows a revision: the words of `dst` that it is about, if not all."""
     learned: float = 0.0
     """What feedback has added to the weight, as a logarithm of its factor."""
+
+    @property
+    def strength(self) -> float:
+        """The weight, with what feedback has added."""
+        return self.weight * math.exp(self.learned)
 
 
 class Range(NamedTuple):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
@@ -247,7 +246,7 @@ class Link(NamedTuple):
 
     @property
     def weight(self) -> float:
-        return round(self.edge.weight * math.exp(self.edge.learned), 4)
+        return round(self.edge.strength, 4)
 
 
 class Details(NamedTuple):

@@ -107,12 +107,13 @@ class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """A list item such as "- [ ] ring Al" is text, since no option has a space in its name."""
         _coerce_plainly(self, ctx)
-        valued = {name for p in self.params if not getattr(p, "is_flag", True) for name in p.opts}
-        is_item = [
-            arg.startswith("- ") and before not in valued for before, arg in pairwise(["", *args])
-        ]
-        if any(is_item) and "--" not in args:
-            args = [*compress(args, map(operator.not_, is_item)), "--", *compress(args, is_item)]
+        if "--" not in args and any(arg.startswith("- ") for arg in args):
+            valued = {n for p in self.params if not getattr(p, "is_flag", True) for n in p.opts}
+            is_word = [
+                before not in valued and (arg.startswith("- ") or arg == "-" or arg[:1] != "-")
+                for before, arg in pairwise(["", *args])
+            ]
+            args = [*compress(args, map(operator.not_, is_word)), "--", *compress(args, is_word)]
         return super().parse_args(ctx, args)
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:

@@ -62,6 +62,11 @@ def todos(context: typer.Context) -> list[tuple[str, str]]:
     return [(todo.id[:6], _plain(todo.text)) for todo in found]
 
 
+def operations(context: typer.Context) -> list[tuple[str, str]]:
+    log = _from_store(context, lambda brain: brain.views.log(_MOST_IDS))
+    return [(entry.operation.id[:6], entry.operation.kind) for entry in log]
+
+
 def notes(context: typer.Context, incomplete: str) -> list[tuple[str, str]]:
     titles = (
         _from_store(context, lambda brain: brain.views.titles(incomplete, _MOST_IDS))

@@ -46,7 +46,7 @@ def converse(cli: Invocation, ask: Callable[[str, bool], None], scope: str | Non
             elif line:
                 ask(line, has_asked and cues.refers_back(line))
                 has_asked = True
-            cli.hand_over()
+            cli.finish_in_background()
         except BrainError as error:
             cli.out.tell((str(error), "red"))
         except KeyboardInterrupt:

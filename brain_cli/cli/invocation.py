@@ -30,6 +30,7 @@ class Invocation:
         self.keeps_warm = False
         self.is_conversing = False
         self.waits_for_models = False
+        self.has_said_not_ready = False
         self.unready_models: dict[Role, Step] = {}
         self._brain: Brain | None = None
 
@@ -63,9 +64,9 @@ class Invocation:
         """Is a person waiting for this result? A script's must not depend on timing."""
         return self.out.is_terminal and not self.out.as_json and not self.waits_for_models
 
-    def hand_over(self) -> None:
+    def finish_in_background(self) -> None:
         if self._brain and self._is_watched and (self.keeps_warm or self.unready_models):
-            first_use.hand_over(self, self._brain)
+            first_use.finish_in_background(self, self._brain)
 
     def brain(self, *, create: bool = False) -> Brain:
         """A command that only reads makes no store."""

@@ -24,7 +24,7 @@ def run(arguments: Sequence[str], session: Session) -> int:
             _dispatch(arguments, cli)
         finally:
             cli.out.end_page()
-        cli.hand_over()
+        cli.finish_in_background()
     except (ClosedPipeError, BrokenPipeError):
         pass
     except KeyboardInterrupt:
@@ -38,9 +38,10 @@ def run(arguments: Sequence[str], session: Session) -> int:
         cli.close()
     if cli.status:
         cli.out.release_warnings()
-    if session.terminal and "configuration" in vars(cli) and cli.caller.channel == "user":
-        _report_failed_night(cli)
-    if cli.keeps_warm and cli.settings.daemon:
+    has_settings = "configuration" in vars(cli)
+    if session.terminal and has_settings and cli.caller.channel == "user":
+        _report_failed_sleep(cli)
+    if cli.keeps_warm and has_settings and cli.settings.daemon:
         session.afterwards.insert(0, lambda: _keep_warm(cli))
         if not session.is_warm:
             session.afterwards[0]()
@@ -103,11 +104,11 @@ def _report(cli: Invocation, error: Exception) -> None:
         cli.out.document({"error": message})
 
 
-def _report_failed_night(cli: Invocation) -> None:
-    from brain_cli.system import failed_night
+def _report_failed_sleep(cli: Invocation) -> None:
+    from brain_cli.system import failed_sleep
 
     is_seen = not cli.out.quiet and "_BRAIN_COMPLETE" not in cli.session.env
-    if is_seen and (why := failed_night.take(cli.settings.db)):
+    if is_seen and (why := failed_sleep.take(cli.settings.db)):
         cli.out.warn(f"The last scheduled sleep failed. {why}")
 
 

@@ -53,7 +53,7 @@ def choice_option(name: str, choices: Iterable[str], help: str) -> Any:
 Batch = Annotated[bool, option("--batch", help="Read one JSON object a line; write one a line.")]
 Why = Annotated[bool, option("--why", help="Show each hit's signals and its path in the graph.")]
 AsOf = Annotated[str | None, option("--as-of", help="As things stood on that day.", metavar="DATE")]
-Episode = Annotated[str | None, id_option("--episode", "This answer, instead of your last.")]
+Episode = Annotated[str | None, id_option("--episode", "This past answer, instead of your last.")]
 Scopes = Annotated[
     list[str] | None,
     option(

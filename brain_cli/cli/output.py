@@ -25,10 +25,10 @@ class ClosedPipeError(Exception):
 
 
 class Output:
-    def __init__(self, session: Session, *, as_json: bool = False, quiet: bool = False) -> None:
+    def __init__(self, session: Session) -> None:
         self._session = session
-        self.as_json = as_json
-        self.quiet = quiet
+        self.as_json = False
+        self.quiet = False
         self.wrote_document = False
         self._held_back: list[str] = []
         self._warned: set[str] = set()

@@ -72,7 +72,7 @@ def gist(memory: Memory, width: int) -> str:
 def facts_about(cli: Invocation, memory: Memory) -> list[str]:
     facts = [memory.kind, day(cli, memory.at)]
     if memory.origin in ("assistant", "agent"):
-        is_mail = memory.origin == "agent" and memory.speaker
+        is_mail = memory.is_from_another_person
         facts.append(f"from {memory.speaker}" if is_mail else f"by an {memory.origin}")
     elif memory.origin == "derived" and memory.kind in ("preference", "profile"):
         facts.append("inferred")
@@ -112,8 +112,13 @@ def row(cli: Invocation, memory: Memory, indent: int = 0) -> None:
     """One memory on one line."""
     facts = facts_about(cli, memory)
     tail = "  " + " · ".join(facts[1:] if memory.kind == "note" else facts)
-    words = gist(memory, cli.out.width - indent - len(tail) - 9)
-    cli.out.say((cli.short(memory.id), "cyan"), f"  {words}", (tail, "dim"), indent=indent)
+    line(cli, cli.short(memory.id), gist(memory, cli.out.width), (tail, "dim"), indent)
+
+
+def line(cli: Invocation, id_: str, words: str, tail: tuple[str, str], indent: int = 0) -> None:
+    """An id, as many of the words as fit, and a styled tail."""
+    room = cli.out.width - indent - len(f"{id_}  {tail[0]} ")
+    cli.out.say((id_, "cyan"), f"  {clip(words, room)}", tail, indent=indent)
 
 
 def coming_day(cli: Invocation, when: date) -> str:
@@ -126,10 +131,7 @@ def coming_day(cli: Invocation, when: date) -> str:
 def todo_row(cli: Invocation, todo: Todo, indent: int = 0) -> None:
     is_late = todo.due and todo.due < local_time(cli.session.clock()).date()
     tail = f"  {'was ' * bool(is_late)}due {coming_day(cli, todo.due)}" if todo.due else ""
-    words = clip(todo.text, cli.out.width - indent - len(tail) - 9)
-    cli.out.say(
-        (todo.id[:6], "cyan"), f"  {words}", (tail, "yellow" if is_late else "dim"), indent=indent
-    )
+    line(cli, todo.id[:6], todo.text, (tail, "yellow" if is_late else "dim"), indent)
 
 
 def sparkline(values: Sequence[float], low: float, high: float) -> str:
@@ -139,8 +141,7 @@ def sparkline(values: Sequence[float], low: float, high: float) -> str:
 
 def insight_row(cli: Invocation, insight: Memory, indent: int = 0) -> None:
     tail = f"  {count(int(insight.strength), 'time' if insight.question else 'note')}"
-    title = gist(insight, cli.out.width - indent - len(tail) - 9)
-    cli.out.say((cli.short(insight.id), "cyan"), f"  {title}", (tail, "dim"), indent=indent)
+    line(cli, cli.short(insight.id), gist(insight, cli.out.width), (tail, "dim"), indent)
 
 
 def labelled(cli: Invocation, label: str, value: str, style: str = "dim", width: int = 10) -> None:

@@ -10,7 +10,7 @@ from datetime import time
 from brain_cli import config
 from brain_cli.cli.invocation import Invocation
 from brain_cli.errors import BrainError, UsageError
-from brain_cli.system import crontab, failed_night
+from brain_cli.system import crontab, failed_sleep
 
 _PROVIDER_VARIABLE = re.compile(r"\w+_API_KEY|AWS_\w*KEY\w*")
 
@@ -70,7 +70,7 @@ def recording_failure(cli: Invocation) -> Iterator[None]:
         yield
     except Exception as error:
         why = str(error) if isinstance(error, BrainError) else "`brain sleep` says why."
-        failed_night.record(cli.settings.db, why)
+        failed_sleep.record(cli.settings.db, why)
         raise
 
 

@@ -1,4 +1,4 @@
-"""Loads prepared models, and prepares one on its first use."""
+"""Keeps prepared models in a folder, and has one prepared on its first use."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from brain_cli import background
-from brain_cli.encoders.manifest import MODEL_FILE, READER_FOLDER, Manifest, Role
+from brain_cli.encoders.loading import load
+from brain_cli.encoders.manifest import MODEL_FILE, READER_FOLDER, Role
 from brain_cli.encoders.preparation import Preparation, Step
 from brain_cli.encoders.protocols import Embedder, Reader, Reranker
 from brain_cli.errors import EncoderError, NotReadyError
@@ -63,6 +64,10 @@ class ModelCache:
             f"{role}:{place}" for role, place in places.items() if (place / MODEL_FILE).exists()
         ]
 
+    def has_failed(self, embedder: str) -> bool:
+        place = self._place("embedder", embedder)
+        return bool(Preparation("embedder", embedder, place, self._env).failure)
+
     def try_again(self) -> None:
         """Forget recent failures."""
         for failure in self._folder.glob("*.failed"):
@@ -95,7 +100,7 @@ class ModelCache:
                 if self._not_ready:
                     self._start(job)
                     self._not_ready(job.role, job.step)
-                    raise NotReadyError("The models are being prepared")
+                    raise NotReadyError("The models are not ready yet")
                 reason = self._run(job)
         except OSError as error:
             reason = f"{self._folder}: {error.strerror}"
@@ -117,34 +122,6 @@ class ModelCache:
         ) as process:
             while process.poll() is None:
                 doing, done, total = job.step
-                self._reporter.progress(f"First use: {doing}", done, total)
+                self._reporter.progress(f"First use: {doing} {job.name}", done, total)
                 time.sleep(_SECONDS_BETWEEN_LOOKS)
         return None if job.place.is_dir() else job.failure or f"exit status {process.returncode}"
-
-
-def load(role: Role, place: Path) -> Any:
-    from brain_cli.encoders import runtime
-
-    try:
-        if role == "reader":
-            from brain_cli.encoders.reader import OnnxReader
-
-            return OnnxReader(place)
-        manifest = Manifest.read(place)
-        if manifest.runtime != "sentence-transformers":
-            return runtime.compiled(role, place, manifest)
-        from brain_cli.encoders import original
-
-        return runtime.uncompiled(role, original.load(role, Path(manifest.folder)), manifest)
-    except Exception as error:
-        # A native module reports Ctrl-C during its import as an ImportError.
-        if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
-            raise KeyboardInterrupt from None
-        if role == "reader":
-            raise EncoderError(
-                f"The reader in {place} does not load. Install brain again"
-            ) from error
-        raise EncoderError(
-            f"The cached model in {place} does not load ({type(error).__name__}). "
-            "Delete that folder, and it is prepared again"
-        ) from error

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import os
 from fnmatch import fnmatch
@@ -9,6 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from brain_cli.errors import EncoderError
 from brain_cli.model import Progress
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
@@ -21,6 +23,7 @@ _SMALL_FILES = {
     "allow_patterns": ["*.json", "*.txt", "*.model"],
     "ignore_patterns": ["onnx/*", "openvino/*"],
 }
+_OF_THE_DISK = (errno.ENOSPC, errno.EACCES, errno.EROFS)
 _MEGABYTE = 1_000_000
 
 
@@ -32,7 +35,7 @@ class ModelFiles:
         self._progress = progress
         self._token: str | bool = False
         self._is_local = Path(name).is_dir()
-        self.folder = Path(name) if self._is_local else self._cached() or self._small_files()
+        self.folder = Path(name) if self._is_local else self._from_hub()
 
     def onnx(self) -> Path | None:
         """The makers' own ONNX file, unless it would be a download and the weights would not."""
@@ -64,6 +67,18 @@ class ModelFiles:
         """A model of over 2 GB keeps its tensors in a second file, and is too large to quantise."""
         return _ONNX in self._listing and f"{_ONNX}_data" not in self._listing
 
+    def _from_hub(self) -> Path:
+        """Another program may have cached the weights without the files that say how to pool."""
+        cached = self._cached()
+        if cached and (cached / "modules.json").exists():
+            return cached
+        try:
+            return self._small_files()
+        except EncoderError:
+            if cached:
+                return cached
+            raise
+
     def _cached(self) -> Path | None:
         from huggingface_hub import try_to_load_from_cache
 
@@ -74,19 +89,24 @@ class ModelFiles:
 
     def _small_files(self) -> Path:
         """The user's token names them, so it is sent only for a model that is refused without."""
-        from huggingface_hub import errors, get_token, snapshot_download
+        from huggingface_hub import get_token, is_offline_mode, snapshot_download
 
         fetch: Any = partial(snapshot_download, self._name, **_SMALL_FILES)
         for self._token in dict.fromkeys((False, get_token() or False)):
             try:
                 return Path(fetch(token=self._token))
-            except errors.RepositoryNotFoundError:
-                continue
-        raise PermissionError(
-            "the hub has no such model, or your token may not read it"
-            if self._token
-            else "the hub has no such model, or it is gated and needs HF_TOKEN"
-        )
+            except OSError as error:
+                if error.errno in _OF_THE_DISK:
+                    raise
+                if not _is_refusal(error):
+                    why = (
+                        "HF_HUB_OFFLINE is set"
+                        if is_offline_mode()
+                        else "the hub cannot be reached"
+                    )
+                    raise EncoderError(f"it has not been downloaded, and {why}") from error
+        other = "your token may not read it" if self._token else "it is gated and needs HF_TOKEN"
+        raise EncoderError(f"the hub has no model of that name, or {other}")
 
     @cached_property
     def _listing(self) -> dict[str, Any]:
@@ -122,7 +142,7 @@ class ModelFiles:
                     expected_size=file.size,
                 )
             if _sha256(part).hex() != file.lfs.sha256:
-                part.unlink()
+                part.write_bytes(b"")
                 raise OSError(f"{file.path} arrived damaged")
             part.rename(path)
 
@@ -137,6 +157,11 @@ class _Counted:
     def write(self, data: bytes) -> None:
         self._file.write(data)
         self._progress("downloading", self.tell() // _MEGABYTE, self._size // _MEGABYTE)
+
+
+def _is_refusal(error: BaseException) -> bool:
+    responses = (getattr(one, "response", None) for one in (error, error.__cause__))
+    return any(getattr(response, "status_code", 0) in (401, 403, 404) for response in responses)
 
 
 def _has_weights(folder: Path) -> bool:

@@ -46,12 +46,11 @@ class Preparation(NamedTuple):
         try:
             doing, done, total = json.loads((self.scratch / "step").read_bytes())
         except (OSError, ValueError):
-            doing, done, total = "looking for", 0, None
-        return Step(f"{doing} {self.name}", done, total)
+            doing, done, total = "fetching", 0, None
+        return Step(doing, done, total)
 
     def report(self, doing: str, done: int, total: int | None) -> None:
-        (draft := self.scratch / "step.new").write_text(json.dumps([doing, done, total]))
-        draft.replace(self.scratch / "step")
+        (self.scratch / "step").write_text(json.dumps([doing, done, total]))
 
     @property
     def failure(self) -> str | None:
@@ -67,5 +66,8 @@ class Preparation(NamedTuple):
 
     @property
     def _failure_file(self) -> Path:
-        """Another token deserves another try."""
-        return self.place.with_suffix(f".{digest(self.env.get('HF_TOKEN', ''))[:3]}.failed")
+        """Another token, or going online, deserves another try."""
+        settings = (
+            self.env.get(name, "") for name in ("HF_TOKEN", "HF_HUB_OFFLINE", "HF_ENDPOINT")
+        )
+        return self.place.with_suffix(f".{digest(*settings)[:3]}.failed")

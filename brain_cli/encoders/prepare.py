@@ -11,6 +11,7 @@ import hashlib
 import os
 import shutil
 import sys
+import textwrap
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -21,16 +22,18 @@ import numpy as np
 from filelock import FileLock
 
 from brain_cli.encoders import configuration, original, probes, runtime, to_onnx
-from brain_cli.encoders.cache import load
 from brain_cli.encoders.download import ModelFiles
+from brain_cli.encoders.loading import load
 from brain_cli.encoders.manifest import MODEL_FILE, TOKENIZER_FILE, Manifest, Role
 from brain_cli.encoders.preparation import Preparation
 from brain_cli.encoders.protocols import Calibration, Embedder
+from brain_cli.errors import EncoderError
 from brain_cli.model import Progress
 
 _LEAST_COSINE = 0.97
 _LEAST_CORRELATION = 0.99
 _STEPS = 4
+_STARTS, _MOST_STARTS = "starts", 3
 
 
 def prepare(role: Role, name: str, scratch: Path, progress: Progress) -> Path:
@@ -151,6 +154,16 @@ def _calibrate(embedder: Embedder) -> Calibration:
     )
 
 
+def _count_this_start(job: Preparation) -> None:
+    """A process that is killed records no failure, and would be started again for ever."""
+    with (job.scratch / _STARTS).open("ab") as starts:
+        if starts.tell() >= _MOST_STARTS:
+            raise EncoderError(
+                "preparing it was killed again and again, perhaps for lack of memory"
+            )
+        starts.write(b".")
+
+
 def main() -> None:
     role, name, place = sys.argv[1:]
     job = Preparation(
@@ -162,9 +175,14 @@ def main() -> None:
             return
         try:
             job.scratch.mkdir(exist_ok=True)
+            _count_this_start(job)
             prepare(job.role, name, job.scratch, job.report).rename(job.place)
+        except KeyboardInterrupt:
+            (job.scratch / _STARTS).unlink(missing_ok=True)
+            raise
         except Exception as error:  # noqa: BLE001 (the command reports it, whatever it is)
-            job.fail(f"{type(error).__name__}: {' '.join(str(error).split())[:160]}")
+            kind = "" if isinstance(error, EncoderError) else f"{type(error).__name__}: "
+            job.fail(kind + textwrap.shorten(str(error), 200, placeholder=" …"))
         shutil.rmtree(job.scratch, ignore_errors=True)
 
 

@@ -128,8 +128,12 @@ def periods(text: str, today: date) -> list[Period]:
 def spelled_out(text: str, written: date) -> list[str]:
     """What "yesterday" and its like meant on the day that the text was written."""
     return [
-        f"“{period.words}” is {period.first.day} {period.first:%b %Y}"
-        + (f" to {period.last.day} {period.last:%b %Y}" if period.last != period.first else "")
+        f"“{period.words}” is {in_words(period.first)}"
+        + (f" to {in_words(period.last)}" if period.last != period.first else "")
         for period in periods(text, written)
         if period.relative
     ][:2]
+
+
+def in_words(day: date) -> str:
+    return f"{day.day} {day:%b %Y}"

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from brain_cli.language import pieces, statements
+from brain_cli.language import pieces, statements, terms
 from brain_cli.model import Range
 
 _LEAD_CHARS = 60
 _MOST_CHARS = 240
+_MOST_ITEM_WORDS = 8
 _BOX = re.compile(
     r"^[ \t>]*(?:(?:[-*+•]|\d+[.)])[ \t]+)?"
     r"(?:(?P<open>\[ ?\]|☐|TODO(?= +[^-: ]))|\[[xX]\]|[☑☒✓✔]|DONE(?= ))"
@@ -22,6 +23,7 @@ _LABELLED = re.compile(
     rf"(?:(?:^|(?<=[,;.!(] )|(?<=\())\**{_LABEL}\** ?(?::| -)\**|^#?todo)[ \t]+(?=[^\s-])",
     re.IGNORECASE,
 )
+_ITEM = re.compile(r"(?:and )?([^,\s](?:[^,]|,(?=\d))*)")
 _LIST_OF_TODOS = re.compile(rf"[#* ]*(?:my )?{_LABEL}\b.{{0,30}}", re.IGNORECASE)
 _ANNOUNCED = re.compile(
     r"(?:^|(?<=[,;:.(] )|(?<=and )|(?<=but )|(?<=so ))(?:(?:i|we)(?: have|['’]ve)?\s+)?"
@@ -82,6 +84,17 @@ def looks_back(sentence: str) -> bool:
     return bool(_PAST.search(sentence))
 
 
+def _items(text: str, place: Range) -> list[Range]:
+    """Three or more short phrases between commas are each a task. Names and asides are not."""
+    items = [Range(*match.span(1)) for match in _ITEM.finditer(text, *place)]
+    phrases = [item.of(text).split() for item in items]
+    are_tasks = all(1 < len(words) <= _MOST_ITEM_WORDS for words in phrases) and all(
+        first.isalpha() and first.islower() and first not in terms.STOP_WORDS
+        for first, *_ in phrases[1:]
+    )
+    return items if len(items) > 2 and are_tasks else [place]
+
+
 def tasks(text: str) -> Iterator[Task]:
     if not _ANY.search(text):
         return
@@ -96,7 +109,8 @@ def tasks(text: str) -> Iterator[Task]:
         if line in boxed:
             continue
         if label := _LABELLED.search(words):
-            yield Task(Range(place.start + label.end(), place.stop), "open")
+            listed = Range(place.start + label.end(), place.stop)
+            yield from (Task(item, "open") for item in _items(text, listed))
         elif _LIST_OF_TODOS.fullmatch(lead) and not words.startswith("~~"):
             if not text[line : place.start].strip("-*+•0123456789.) \t"):
                 yield Task(place, "open")

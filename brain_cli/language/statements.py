@@ -144,3 +144,7 @@ def _stands_alone(clause: str, *, punctuated: bool) -> bool:
     labelled_number = any(character.isdigit() for character in "".join(words[1:]))
     has_verb = bool(_VERB.search(clause)) and len(terms.content_words(clause)) >= 2
     return labelled_number or has_verb or (punctuated and len(terms.content_words(clause)) >= 3)
+
+
+def sentences_around(text: str, place: Range) -> Range:
+    return extent([place, *(part.sentence for part in overlapping(text, place))])

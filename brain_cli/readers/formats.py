@@ -25,6 +25,7 @@ def _json(key: str, opening: str = r"\{") -> str:
 _ANY_JSON = ("json", None)
 _STAMP = r"\[\d{4}-\d\d-\d\d \d\d?:\d\d(?::\d\d)?(?: [AP]M)?\] "
 _NO_LEVEL = r"(?!\S*(?:ERROR|WARN|INFO|DEBUG|FATAL|CRITICAL|TRACE))"
+_OF_KEEP = r'(?=(?s:.*?)"(?:textContent|listContent|userEditedTimestampUsec)")'
 TABLE = {
     "notion": Format("notion.read_notion", r" [0-9a-f]{32}\.(md|html)", is_document=True),
     "textbundle": Format("textbundle.read_textbundle", r"\.textbundle/text\.\w+", is_document=True),
@@ -45,7 +46,9 @@ TABLE = {
     "tomboy": Format("tomboy.read_tomboy", r"\.note", is_document=True),
     "eml": Format("mail.read_eml", r"\.eml"),
     "mbox": Format("mail.read_mbox", r"[./]mbox", r"From \S.* \d{4}.*\n[\w-]+: ", (None,)),
-    "keep": Format("keep.read_keep", "", _json("isTrashed|userEditedTimestampUsec"), _ANY_JSON),
+    "keep": Format(
+        "keep.read_keep", "", _OF_KEEP + _json("isTrashed|userEditedTimestampUsec"), _ANY_JSON
+    ),
     "roam": Format("roam.read_roam", "", _json("edit-time|create-time", r"\["), _ANY_JSON),
     "simplenote": Format("simplenote.read_simplenote", "", _json("activeNotes"), _ANY_JSON),
     "standard-notes": Format(

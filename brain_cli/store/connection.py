@@ -59,6 +59,7 @@ class Connection:
     def __init__(self, path: Path, passphrase: str | None = None, *, query: str = "") -> None:
         self.path = path
         self.passphrase = passphrase
+        self.refuses_writes = False
         with self.explained():
             self._raw = sqlcipher3.connect(
                 path.absolute().as_uri() + query,
@@ -132,6 +133,8 @@ class Connection:
         if self._raw.in_transaction:
             yield
             return
+        if write and self.refuses_writes:
+            raise _explain(self.path, PermissionError("readonly"))
         self.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         try:
             yield

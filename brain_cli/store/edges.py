@@ -9,6 +9,7 @@ from brain_cli.store.connection import EACH, Connection, each
 from brain_cli.store.journal import Journal
 
 _COLUMNS = ("src", "type", "dst", "weight", "reason", "learned")
+# An edge's `span` is not stored: only the views of revisions have one.
 _READ = "src, type, dst, weight, reason, NULL, learned"
 _SELECT = f"SELECT {_READ} FROM edges"
 

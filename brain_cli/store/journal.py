@@ -146,8 +146,9 @@ class Journal:
         if count:
             return count, first
         revised = self._db.column(
-            "SELECT DISTINCT target FROM changes c JOIN revisions r ON r.id = c.subject "
-            "WHERE operation = ? AND entity = 'revisions'",
+            "SELECT DISTINCT coalesce(target, after ->> 'target', before ->> 'target') AS revised "
+            "FROM changes c LEFT JOIN revisions r ON r.id = c.subject "
+            "WHERE operation = ? AND entity = 'revisions' AND revised IS NOT NULL",
             [operation],
         )
         return len(revised), next(iter(revised), None)

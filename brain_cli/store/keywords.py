@@ -45,18 +45,27 @@ class Keywords:
         old = {(p.heading, p.text): p.id for p in self.passages_of([memory.id])}
         sections = list(dict.fromkeys(_sections(memory)))
         self._drop([id_ for section, id_ in old.items() if section not in sections])
-        called = " ".join([*memory.tags, *memory.aliases, names.file_name(memory.ref)])
-        for heading, text in sections:
-            id_ = old.get((heading, text)) or self._db.value(
+        for section in sections:
+            id_ = old.get(section) or self._db.value(
                 "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?) RETURNING id",
-                [memory.id, memory.owner or memory.id, heading, text],
+                [memory.id, memory.owner or memory.id, *section],
             )
-            labels, body = (" ".join(terms.index_terms(t)) for t in (f"{heading} {called}", text))
-            self._db.execute(
-                f"{'REPLACE' if (heading, text) in old else 'INSERT'} "
-                "INTO keywords (rowid, labels, body) VALUES (?, ?, ?)",
-                [id_, labels, body],
-            )
+            self._put_terms(id_, memory, section, is_new=section not in old)
+
+    def index_terms_again(self, memory: Memory) -> None:
+        for p in self.passages_of([memory.id]):
+            self._put_terms(p.id, memory, pieces.Section(p.heading, p.text), is_new=False)
+
+    def _put_terms(
+        self, id_: int, memory: Memory, section: pieces.Section, *, is_new: bool
+    ) -> None:
+        called = [section.heading, *memory.tags, *memory.aliases, names.file_name(memory.ref)]
+        labels, body = (" ".join(terms.index_terms(t)) for t in (" ".join(called), section.text))
+        self._db.execute(
+            f"{'INSERT' if is_new else 'REPLACE'} INTO keywords (rowid, labels, body) "
+            "VALUES (?, ?, ?)",
+            [id_, labels, body],
+        )
 
     def unindex(self, node: str) -> None:
         self._drop(self._db.column("SELECT id FROM passages WHERE node = ?", [node]))
@@ -81,6 +90,9 @@ class Keywords:
         for node, id_ in self._db.rows(sql, [each(nodes)]):
             found.setdefault(node, []).append(id_)
         return found
+
+    def all_passage_ids(self, nodes: Iterable[str]) -> list[int]:
+        return [id_ for own in self.passage_ids(nodes).values() for id_ in own]
 
     def threads(self, passages: Iterable[int]) -> dict[int, tuple[str | None, str | None]]:
         """The source and the thread that each passage is in."""

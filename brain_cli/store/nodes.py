@@ -27,17 +27,20 @@ _FIELDS = (
     "id", "kind", "text", "at", "first_at", "title", "tags", "ref", "source", "scope", "origin",
     "status", "thread", "speaker", "aliases", "question", "strength", "owner",
 )  # fmt: skip
+_AT, _FIRST_AT, _TAGS, _ALIASES, _STATUS = map(
+    _FIELDS.index, ("at", "first_at", "tags", "aliases", "status")
+)
 _SELECT = f"SELECT {', '.join(f'n.{name}' for name in _FIELDS)} FROM nodes n"
 _SHORTEST_ID = 6
 
 
 def _memory(row: Row) -> Memory:
     values: list[Any] = list(row)
-    values[3] = local_time(row[3])
-    values[4] = values[3] if row[3] == row[4] else local_time(row[4])
-    for listed in (6, 14):
+    at = values[_AT] = local_time(row[_AT])
+    values[_FIRST_AT] = at if row[_AT] == row[_FIRST_AT] else local_time(row[_FIRST_AT])
+    for listed in (_TAGS, _ALIASES):
         values[listed] = () if row[listed] == "[]" else tuple(json.loads(row[listed]))
-    values.insert(12, None)  # superseded_by, which is the resolver's to say
+    values.insert(_STATUS + 1, None)  # superseded_by, which is the resolver's to say
     return Memory(*values)
 
 

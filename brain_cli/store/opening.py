@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from brain_cli.errors import PassphraseError, StoreError
@@ -40,7 +41,8 @@ def _connect(
     if path.exists() and not _is_writable(path):
         # Reading a WAL file otherwise leaves two more files beside it.
         query = "?mode=ro" if beside(path, "wal").exists() else "?immutable=1"
-        return _recognise(path, passphrase, query), None
+        connection = _recognise(path, passphrase, query)
+        return _upgraded_copy(connection, query) if _is_old(connection) else connection, None
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     lock = StoreLock(path)
     try:
@@ -49,7 +51,7 @@ def _connect(
         lock.share()
         # Left by a command that was killed, and perhaps not encrypted.
         remove_file(beside(path, "draft"))
-        return _recognise(path, passphrase, "?mode=rw"), lock
+        return _upgraded(_recognise(path, passphrase, "?mode=rw")), lock
     except BaseException:
         lock.release()
         raise
@@ -137,21 +139,42 @@ def _checked(connection: Connection) -> Connection:
                 f"{path} has format {version}, and this brain reads up to {schema.FORMAT}. "
                 "Upgrade brain to open it."
             )
-        if version < schema.FORMAT:
-            _upgrade(connection, version)
     except BaseException:
         connection.close()
         raise
     return connection
 
 
-def _upgrade(connection: Connection, version: int) -> None:
-    from filelock import FileLock
+def _is_old(connection: Connection) -> bool:
+    return bool(connection.value("PRAGMA user_version") < schema.FORMAT)
 
-    with FileLock(beside(connection.path, "upgrade")):
-        if connection.value("PRAGMA user_version") == version:
-            copy_to(connection, fresh_file(beside(connection.path, f"format-{version}.backup")))
-            schema.migrate(connection)
+
+def _upgraded(connection: Connection) -> Connection:
+    if _is_old(connection):
+        from filelock import FileLock
+
+        with ExitStack() as on_failure, FileLock(beside(connection.path, "upgrade")):
+            on_failure.callback(connection.close)
+            if _is_old(connection):
+                backup = f"format-{connection.value('PRAGMA user_version')}.backup"
+                copy_to(connection, fresh_file(beside(connection.path, backup)))
+                schema.migrate(connection)
+            on_failure.pop_all()
+    return connection
+
+
+def _upgraded_copy(old: Connection, query: str) -> Connection:
+    """In memory, for a file that cannot be written. It cannot be written either."""
+    with closing(old):
+        copy = Connection(old.path, old.passphrase, query="?mode=memory")
+        address = old.path.absolute().as_uri() + query
+        copy.execute("ATTACH ? AS old KEY ?", [address, old.passphrase or ""])
+        copy.execute("SELECT sqlcipher_export('main', 'old')")
+        copy.execute("DETACH old")
+        copy.execute(f"PRAGMA user_version = {old.value('PRAGMA user_version')}")
+    schema.migrate(copy)
+    copy.refuses_writes = True
+    return copy
 
 
 def copy_to(connection: Connection, target: Path) -> None:

@@ -57,9 +57,9 @@ class Pending:
             [task, most_attempts, *([each(scopes)] if scopes else [])],
         )
 
-    def put_off_for(self, task: Task, reason: str, limit: int = -1) -> list[str]:
-        sql = "SELECT node FROM pending WHERE task = ? AND reason = ? ORDER BY rowid LIMIT ?"
-        return self._db.column(sql, [task, reason, limit])
+    def put_off_earlier(self, task: Task, limit: int = -1) -> list[str]:
+        sql = "SELECT node FROM pending WHERE task = ? AND reason IS NOT NULL LIMIT ?"
+        return self._db.column(sql, [task, limit])
 
     def newest(self, task: Task, scopes: Sequence[str], limit: int) -> list[str]:
         return self._db.column(

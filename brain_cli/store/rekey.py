@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
 from brain_cli.errors import StoreError
@@ -19,17 +20,18 @@ _BLOCK = 1 << 20
 def rekey(store: Store, new: str | None) -> None:
     """Closes the store. None decrypts it."""
     path, old = store.path, store.db.passphrase
-    with store.write():
-        pass  # A read-only store says so here.
+    store.check_writable()
     store.close()
     lock, draft = StoreLock(path), beside(path, "draft")
     try:
         lock.take(_SECONDS_TO_WAIT)
         with cleaning_up(lambda: opening.remove_file(draft)):
             _copy(path, old, opening.fresh_file(draft), new)
-            with path.open("rb+") as replaced:
+            # Windows will not replace a file that is open, so there the old one is only deleted.
+            with path.open("rb+") if os.name == "posix" else nullcontext() as replaced:
                 opening.put_in_place(draft, path)
-                _wipe(replaced.fileno())
+                if replaced:
+                    _wipe(replaced.fileno())
         if new:
             opening.remove_backups(path)
     except OSError as error:

@@ -31,38 +31,14 @@ def migrations() -> Migrations:
 def migrate(connection: Connection) -> None:
     """Commits whole or not at all. Pending steps are listed under the lock, so none races."""
     with connection.transaction(), connection.utils() as db:
+        was = connection.value("PRAGMA user_version")
         migrations().apply(db)
-        _index_new_terms(connection)
-        _index_vectors_again(connection)
+        if was == 1:
+            from brain_cli.store import upgrade
+
+            upgrade.index_again(connection)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {FORMAT}")
-
-
-def _index_new_terms(connection: Connection) -> None:
-    """Format 1 indexed neither the names of files nor the parts of identifiers."""
-    from brain_cli.store.journal import Journal
-    from brain_cli.store.keywords import Keywords
-    from brain_cli.store.nodes import Nodes
-    from brain_cli.store.vectors import Vectors
-
-    nodes, keywords = (
-        Nodes(connection, Journal(connection)),
-        Keywords(connection, Vectors(connection)),
-    )
-    for id_ in connection.column(
-        "SELECT id FROM nodes WHERE kind = 'note' AND (ref GLOB '*.*' OR text GLOB '*[a-z][A-Z]*')"
-    ):
-        keywords.index(nodes.find(id_))
-
-
-def _index_vectors_again(connection: Connection) -> None:
-    """Format 1 kept the signs of each large space in a vec0 table."""
-    from brain_cli.store.vectors import Vectors
-
-    for space in (vectors := Vectors(connection)).spaces():
-        if space.centre:
-            connection.execute(f"DROP TABLE IF EXISTS signs_{space.id}")
-            vectors.build_index(space.id)
 
 
 def _create(db: Database, name: str, key: str | tuple[str, ...], /, **columns: Any) -> None:

@@ -21,6 +21,7 @@ from brain_cli.store.connection import Connection
 Vector = NDArray[np.float32]
 _BLOCK = 2_048
 _BLOCKS_AT_ONCE = 16
+# Signs alone need a list about this much longer to hold the same passages.
 _SHORTLISTED_FOR_EACH = 6
 # A question's smallest dimensions add more noise than signal once they are cut to a sign.
 _SHARE_IGNORED = 0.4

@@ -40,6 +40,9 @@ class Sources:
             )
         )
 
+    def has_file(self, source: str, ref: str | None) -> bool:
+        return bool(self._journal.row("files", [source, ref]))
+
     def files(self, source: str) -> dict[str, str]:
         """The digest of each file's bytes when it was last read whole."""
         return dict(self._db.rows("SELECT ref, digest FROM files WHERE source = ?", [source]))

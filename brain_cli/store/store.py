@@ -24,6 +24,8 @@ from brain_cli.store.revisions import Revisions
 from brain_cli.store.sources import Sources
 from brain_cli.store.vectors import Vectors
 
+RANKING_WEIGHTS = "ranking weights"
+"""The key of the state that sleep learns, which exports carry too."""
 _REBUILDABLE = "type IN ('similar', 'mentions', 'links') AND learned = 0"
 
 
@@ -56,6 +58,15 @@ class Store:
     @property
     def encrypted(self) -> bool:
         return bool(self.db.passphrase)
+
+    @property
+    def is_writable(self) -> bool:
+        return bool(self.lock)
+
+    def check_writable(self) -> None:
+        """A read-only store says so here, before any work."""
+        with self.write():
+            pass
 
     def close(self) -> None:
         self.db.close()

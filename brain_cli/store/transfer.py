@@ -30,10 +30,9 @@ from brain_cli.model import (
 from brain_cli.store import upgrade
 from brain_cli.store.journal import KEYS
 from brain_cli.store.pending import Task
-from brain_cli.store.store import Store
+from brain_cli.store.store import RANKING_WEIGHTS, Store
 
 VERSION = 2
-_SHARED_STATE = "ranking weights"
 _KEPT_TASKS: tuple[Task, ...] = ("cluster", "understand")
 _NUMBER, _NONE = (int, float), type(None)
 _TEXT, _MAYBE_TEXT = (str,), (str, _NONE)
@@ -124,7 +123,7 @@ def dump(
             for row in db.table(kind if kind == "forgotten" else f"{kind}s").rows:
                 if wanted(row):
                     yield {"line": kind, **_document(kind, row)}
-    if learned := store.state(_SHARED_STATE):
+    if learned := store.state(RANKING_WEIGHTS):
         yield {"line": "weights", "learned": learned}
     yield {"line": "end"}
 
@@ -345,8 +344,8 @@ def put_row(
         store.sources.mark_forgotten([row["mark"]])
     elif kind == "weights":
         learned = {name: _value(name, value, _NUMBER) for name, value in row["learned"].items()}
-        if not store.state(_SHARED_STATE):
-            store.set_state(_SHARED_STATE, learned)
+        if not store.state(RANKING_WEIGHTS):
+            store.set_state(RANKING_WEIGHTS, learned)
     else:
         if kind == "judgement":
             row |= {end: here.get(row[end]) for end in ("episode", "node")}

@@ -8,8 +8,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from brain_cli.language import corrections, spans, statements, terms, values
-from brain_cli.model import Decider, Quote, Range, Revision, Span, digest
+from brain_cli.model import Decider, Filters, Quote, Range, Revision, Span, digest
+from brain_cli.store.connection import Connection
+from brain_cli.store.journal import Journal
+from brain_cli.store.keywords import Keywords
+from brain_cli.store.nodes import Nodes
 from brain_cli.store.revisions import revision_row
+from brain_cli.store.vectors import Vectors
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -203,3 +208,18 @@ def _keep_user_edits(db: Database) -> None:
     for id_, kept in as_read.items():
         sql = "UPDATE nodes SET as_read = ? WHERE id = ? AND source NOT NULL"
         db.execute(sql, [json.dumps(kept, ensure_ascii=False), id_])
+
+
+def index_again(db: Connection) -> None:
+    """Passages stay as they were split, so that each keeps its vector.
+
+    Format 1 indexed neither the names of files nor the parts of identifiers, and kept the signs of
+    a large space in a vec0 table.
+    """
+    keywords = Keywords(db, vectors := Vectors(db))
+    for memory in Nodes(db, Journal(db)).stream(Filters()):
+        keywords.index_terms_again(memory)
+    for space in vectors.spaces():
+        if space.centre:
+            db.execute(f"DROP TABLE IF EXISTS signs_{space.id}")
+            vectors.build_index(space.id)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     Vector = NDArray[np.float32]
 
 INDEXED_FROM = 4_096
+# So deep that the index keeps 0.99 of the exact top ten in `tests.benchmarks.scale`.
 _RESCORED_FOR_EACH, _SIZE_FOR_EACH_RESCORED = 5, 1_500
 _RECENTRE_AT_GROWTH = 4
 _COSINE = "1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(?))"
@@ -122,8 +123,10 @@ class Vectors:
         sample = self.get(space, passages[:: len(passages) // INDEXED_FROM or 1])
         centre = unit_mean(list(sample.values())).tobytes() if sample else None
         self._db.execute("DELETE FROM signs WHERE space = ?", [space])
-        for batch in batches(passages, INDEXED_FROM):
-            SignIndex(self._db, space, centre or b"").put(self.get(space, batch))
+        if centre:
+            index = SignIndex(self._db, space, centre)
+            for batch in batches(passages, INDEXED_FROM):
+                index.put(self.get(space, batch))
         self._db.execute(
             "UPDATE spaces SET centre = ?, centred_size = ? WHERE id = ?",
             [centre, len(passages), space],

@@ -24,7 +24,7 @@ from brain_cli.errors import EncoderError
 _HEAP_STEP_BYTES, _HEAP_STEPS = 60_000, 120
 
 
-class _Held:
+class _LoadedEncoders:
     """The models that are loaded, whatever name is asked for."""
 
     def __init__(self, loaded: Loaded) -> None:
@@ -57,7 +57,7 @@ class Rehearsal:
         with tempfile.TemporaryDirectory() as folder:
             # A store that does not exist, and is not to be made, opens in memory.
             settings = Settings(Path(folder, "none.db"), Path(folder))
-            around = wiring.Surroundings({}, encoders=_Held(loaded))
+            around = wiring.Surroundings({}, encoders=_LoadedEncoders(loaded))
             self._brain = Brain.within(settings, around, create=False)
         for arguments in (["-h"], *([name, "-h"] for name in NAMES)):
             _run(arguments)

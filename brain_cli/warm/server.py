@@ -20,7 +20,8 @@ from pathlib import Path
 from typing import cast
 
 import brain_cli
-from brain_cli.encoders.cache import Loaded, load
+from brain_cli.encoders.cache import Loaded
+from brain_cli.encoders.loading import load
 from brain_cli.encoders.manifest import Role
 from brain_cli.system import warm_process
 from brain_cli.warm import worker
@@ -52,7 +53,7 @@ def preload(held: list[str]) -> Loaded:
     return loaded
 
 
-def serve(address: str, starting: int, held: list[str], idle_seconds: float = IDLE_SECONDS) -> None:
+def serve(address: str, starting: int, held: list[str]) -> None:
     loaded = preload(held)
     rehearsal = Rehearsal(loaded)
     # A collection in a worker would otherwise touch, and so copy, every page.
@@ -71,28 +72,26 @@ def serve(address: str, starting: int, held: list[str], idle_seconds: float = ID
             path.chmod(0o600)
             listener.listen(64)
             os.close(starting)
-            held_ready = worker.Held(loaded, rehearsal, worker.source_stamps())
-            while _keep_a_spare(listener, lock, held_ready, idle_seconds):
+            ready = worker.Ready(loaded, rehearsal, worker.source_stamps())
+            while _keep_a_spare(listener, lock, ready):
                 pass
     finally:
         path.unlink(missing_ok=True)
 
 
-def _keep_a_spare(
-    listener: socket.socket, lock: int, held: worker.Held, idle_seconds: float
-) -> bool:
+def _keep_a_spare(listener: socket.socket, lock: int, ready: worker.Ready) -> bool:
     """Fork ahead of the command. Returns whether the spare was put to work."""
     ours, theirs = socket.socketpair()
     if os.fork() == 0:
         try:
             os.close(lock)
             ours.close()
-            worker.work(listener, theirs, held)
+            worker.work(listener, theirs, ready)
         finally:
             os._exit(0)
     theirs.close()
     with ours:
-        if not (select.select([ours], [], [], idle_seconds)[0] and ours.recv(1)):
+        if not (select.select([ours], [], [], IDLE_SECONDS)[0] and ours.recv(1)):
             return False
         # A fork now would slow that command, so it waits until that has ended or another comes.
         select.select([ours, listener], [], [], _SECONDS_BEFORE_NEXT_SPARE)

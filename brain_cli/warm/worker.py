@@ -26,7 +26,7 @@ _SECONDS_TO_CLEAN_UP = 5
 _OWN_DESCRIPTORS = (b"/dev/fd/", b"/proc/self/", b"/dev/tty")
 
 
-class Held(NamedTuple):
+class Ready(NamedTuple):
     """What the server has made ready for every worker."""
 
     loaded: Loaded
@@ -46,11 +46,11 @@ def _stamp(file: str) -> int:
         return 0
 
 
-def work(listener: socket.socket, server: socket.socket, held: Held) -> None:
+def work(listener: socket.socket, server: socket.socket, ready: Ready) -> None:
     for number in (signal.SIGTERM, signal.SIGCHLD):
         signal.signal(number, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    for step in held.rehearsal.steps():
+    for step in ready.rehearsal.steps():
         if not select.select([listener, server], [], [], 0)[0]:
             step()
     if server in select.select([listener, server], [], [])[0]:
@@ -58,12 +58,12 @@ def work(listener: socket.socket, server: socket.socket, held: Held) -> None:
     connection, _ = listener.accept()
     listener.close()
     # Leaving without a word tells the server to exit: brain was upgraded under it.
-    if any(_stamp(file) != stamp for file, stamp in held.sources.items()):
+    if any(_stamp(file) != stamp for file, stamp in ready.sources.items()):
         return
     server.send(b"+")
     connection.send(rendezvous.ACCEPTED)
     if (arguments := _become_caller(connection)) is not None:
-        afterwards = _run(connection, arguments, held.loaded)
+        afterwards = _run(connection, arguments, ready.loaded)
         server.close()
         for task in afterwards:
             task()

@@ -4,6 +4,7 @@ import argparse
 import math
 from pathlib import Path
 from statistics import mean
+from unittest.mock import patch
 
 from brain_cli.core.recall.weights import DEFAULTS
 from tests.benchmarks import suites
@@ -30,7 +31,8 @@ def variants():
 
 def found_with(brain, questions, depths, weights):
     def rank(brain, question):
-        return [hit.memory.ref for hit in recalled(brain, question, weights=weights).hits]
+        with patch("brain_cli.core.recall.weights.load", lambda _: weights):
+            return [hit.memory.ref for hit in recalled(brain, question).hits]
 
     return suites.gold_found(brain, questions, *depths, rank=rank)
 

@@ -155,3 +155,14 @@ def test_a_draft_outlives_a_failed_save(quick):
     (draft,) = quick.db.parent.glob("draft*")
     assert str(draft) in result.err
     assert draft.read_text() == "Three ideas for the pond\n"
+
+
+def test_words_after_a_list_item_stay_in_order(quick):
+    quick("add", "- [ ] ring Al", "--tag", "calls", "tomorrow")
+    assert [(m["text"], m["tags"]) for m in quick.show("recent")] == [
+        ("- [ ] ring Al tomorrow", ["calls"])
+    ]
+
+
+def test_a_bad_setting_is_only_a_message(quick):
+    assert "BRAIN_SLEEP_CALLS" in quick("add", "hi", status=2, BRAIN_SLEEP_CALLS="x").err

@@ -89,3 +89,8 @@ def test_a_thunderbird_folder(quick):
     quick.write("mail/Inbox.msf", "// <!-- <mdb:mork")
     report = quick.json("add", quick.write("mail/Inbox", mbox(message(1, "Hello"))).parent)
     assert (counts(report), report["left_out"]) == ([1, 0, 0], {})
+
+
+def test_a_record_with_a_key_that_keep_also_has_is_a_record(quick):
+    quick("add", quick.write("one.json", '{"text": "Oil the hinge", "isTrashed": false}'))
+    assert [note["text"] for note in quick.show("recent")] == ["Oil the hinge"]

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from brain_cli.encoders import download, original, prepare, runtime, to_onnx
-from brain_cli.encoders.cache import ModelCache, load
+from brain_cli.encoders.cache import ModelCache
+from brain_cli.encoders.loading import load
 from brain_cli.encoders.manifest import Manifest
 from brain_cli.model import Reporter
 from tests.shell import ROOT
@@ -133,3 +134,23 @@ def test_a_model_that_did_not_compile_is_named_and_kept_out_of_the_warm_process(
     cache.embedder(DEFAULT)
     assert "could not be compiled" in warnings[0]
     assert [held.partition(":")[0] for held in cache.prepared(DEFAULT, "none")] == ["reader"]
+
+
+def test_sleep_notices_new_weights_under_an_old_name(quick):
+    quick.add("Oil the hinge")
+    quick.loaded.stand_ins["stand-in-64"].fingerprint = "retrained"
+    quick("sleep", "--only", "pending")
+    assert quick.sql("SELECT fingerprint, size FROM spaces") == [("retrained", 1)]
+
+
+def test_a_note_that_is_changed_while_it_is_embedded_stays_pending(quick, monkeypatch):
+    path, embed = quick.write("a.md", "Oil the hinge"), HashingEmbedder.embed_passages
+
+    def meanwhile(self, texts):
+        monkeypatch.setattr(HashingEmbedder, "embed_passages", embed)
+        quick("add", "--defer", quick.write("a.md", "Oil the chain"))
+        return embed(self, texts)
+
+    monkeypatch.setattr(HashingEmbedder, "embed_passages", meanwhile)
+    quick("add", path)
+    assert quick.json("show")["pending"] == 1

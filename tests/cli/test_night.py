@@ -240,3 +240,11 @@ def test_a_word_that_is_near_nothing_gets_no_answer_and_one_word_no_padding(brai
     for text in ("todo: renew passport", "Купить молоко", "Paid the window cleaner"):
         brain.add(text)
     assert (brain.answer("thanks"), brain.found("rent")) == (None, [rent])
+
+
+def test_an_answer_shows_the_note_that_finished_it(brain):
+    brain.add("lent my drill to Tom", "--at", "9 days ago")
+    back = brain.add("Tom gave the drill back")
+    brain("sleep")
+    answer = brain.ask("who has my drill?")
+    assert back in (answer["maybe_changed_by"], answer["sources"][0]["id"])

@@ -94,6 +94,13 @@ def test_a_night_that_could_not_open_the_store_is_reported_once_at_a_terminal(qu
     assert quick("search", "hinge").err == ""
 
 
+def test_doctor_fails_after_a_night_that_could_not_open_the_store(quick):
+    quick("sleep", "--schedule", "03:00")
+    quick("encrypt", BRAIN_PASSPHRASE="hush")
+    quick("sleep", "--due", "03:00", status=1)
+    assert "the last night failed" in quick("doctor", status=1, BRAIN_PASSPHRASE="hush").out
+
+
 def test_a_night_sends_notes_where_this_shell_does(quick):
     quick("config", "set", "model", "openai/local")
     line = quick.json("sleep", "--schedule", "03:00", OPENAI_BASE_URL="http://localhost:81")["line"]

@@ -133,3 +133,16 @@ def test_the_page_fits_a_screen_and_loads_no_model(morning):
 
 def test_an_empty_page_prints_nothing(quick):
     assert quick("show", "today").out == ""
+
+
+def test_a_list_after_one_label_is_several_todos_unless_it_is_one_sentence(quick):
+    quick.add("todo: email accountant, fix gate, and renew library books")
+    quick.add("todo: invite Al Reed, Bo Chan, Cy Diaz")
+    quick.add("todo: ring the bank, they shut at 5, ask for Sue")
+    quick("done", "fix gate")
+    assert {todo["text"] for todo in quick.show("todos")} == {
+        "email accountant", "renew library books", "invite Al Reed, Bo Chan, Cy Diaz",
+        "ring the bank, they shut at 5, ask for Sue",
+    }  # fmt: skip
+    quick("undo")
+    assert quick("show", "log").out.count("todo: email accountant") == 2

@@ -109,3 +109,30 @@ def test_what_is_forgotten_does_not_stay_in_the_backup(brain):
     load(brain, REVISED)
     brain("forget", brain.found("wifi password")[0], "--yes")
     assert b"pinecone42" not in brain.bytes_on_disk()
+
+
+@pytest.mark.parametrize("passphrase", ["", "a long phrase"])
+def test_a_read_only_store_is_read_and_left_untouched(brain, monkeypatch, passphrase):
+    load(brain, REVISED)
+    if passphrase:
+        brain.env["BRAIN_PASSPHRASE"] = passphrase
+        with monkeypatch.context() as patch:
+            patch.setattr(schema, "FORMAT", 1)
+            brain("encrypt")
+    brain.db.chmod(0o400)
+    before = brain.bytes_on_disk()
+    assert "pinecone42" in brain.hits("wifi password")[0]["text"]
+    assert "read-only" in brain("add", "more", status=1).err
+    brain("export", "copy.sqlite")
+    assert (b"stopcock" in (brain.folder / "copy.sqlite").read_bytes()) == (not passphrase)
+    assert brain.found("stopcock", "--db", "copy.sqlite")
+    assert brain.bytes_on_disk() == before
+
+
+def test_an_upgrade_keeps_every_passage_and_vector_however_notes_are_now_split(brain, monkeypatch):
+    load(brain, "store-1.sqlite.gz")
+    query = "SELECT id, text, vector FROM passages JOIN vectors ON passage = id"
+    before = brain.sql(query)
+    monkeypatch.setattr("brain_cli.language.pieces.PASSAGE_TOKENS", 3)
+    brain("show")
+    assert brain.sql(query) == before != []

@@ -28,6 +28,7 @@ SCRIPTS = {
 def test_commands_flags_tags_and_ids_complete(brain, shell):
     note = brain.add("Run $(touch pwned) `touch pwned`", "--tag", "apollo")
     brain.add("Cone six", "--title", "Kiln log", "--scope", "studio")
+    operation = brain.show("log")[0]["operation"]
     env = brain.env | {"PATH": f"{Path(PROGRAM).parent}{os.pathsep}{brain.env['PATH']}"}
     command = [need_program(shell), "-c", SCRIPTS[shell], *[shell] * (shell != "fish")]
     for typed, wanted in {
@@ -35,6 +36,7 @@ def test_commands_flags_tags_and_ids_complete(brain, shell):
         "brain search --hist": "--history",
         "brain search --tag ap": "apollo",
         "brain search --scope st": "studio",
+        f"brain undo {operation[:3]}": operation[:6],
         "brain show Kil": "Kiln",
         f"brain show {note[:3]}": note[:6],
     }.items():

@@ -109,3 +109,21 @@ def test_a_gated_model_asks_for_a_token_and_takes_it_at_once(brain, hub):
 def test_prefixes_come_from_the_models_own_configuration(tmp_path, name, config, wanted):
     (tmp_path / "config_sentence_transformers.json").write_text(json.dumps(config))
     assert configuration.prefixes(name, tmp_path) == wanted
+
+
+def test_offline_is_named_and_the_notes_are_embedded_once_it_ends(brain, hub):
+    assert "HF_HUB_OFFLINE is set" in " ".join(
+        brain.spawn("add", "Sold the car", HF_HUB_OFFLINE="1").err.split()
+    )
+    assert "Sold the car" in brain.spawn("search", "automobile").out
+
+
+def test_a_preparation_that_keeps_being_killed_is_given_up(brain, hub):
+    hub.stall_at = 1
+    for number in range(1, 4):
+        doctor = Terminal(brain, "doctor")
+        eventually(lambda n=number: sum(name == ONNX for name, *_ in hub.requests) == n)
+        doctor.kill()
+    assert "was killed again" in brain.spawn("add", "Sold the car").err
+    hub.go_on.set()
+    brain.spawn("doctor")

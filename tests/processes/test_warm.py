@@ -121,7 +121,8 @@ def test_it_exits_when_idle_or_when_brain_is_upgraded(brain):
         from brain_cli.warm import server, worker
         if sys.argv[2] == "upgraded":
             worker.source_stamps = lambda: {server.__file__: 1}
-        server.serve(sys.argv[1], os.dup(0), [], 0.2 if sys.argv[2] == "idle" else 100)"""
+        server.IDLE_SECONDS = 0.2 if sys.argv[2] == "idle" else 100
+        server.serve(sys.argv[1], os.dup(0), [])"""
     with tempfile.TemporaryDirectory() as runtime:
         brain.env |= {"XDG_RUNTIME_DIR": runtime, "BRAIN_DAEMON": "1"}
         address = rendezvous.address(brain.env, create=True)

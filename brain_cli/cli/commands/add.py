@@ -55,7 +55,9 @@ def add(
     defer: Annotated[
         bool, option("--defer", help="Save it, and leave embedding to sleep.")
     ] = False,
-    restore: Annotated[bool, option("--restore", help="Take back in what was forgotten.")] = False,
+    restore: Annotated[
+        bool, option("--restore", help="Also read in what was forgotten before.")
+    ] = False,
 ) -> None:
     """Remember text, files, folders or standard input.
 

@@ -25,7 +25,7 @@ def config(
 ) -> None:
     """List, get or set the settings.
 
-    A value comes from a flag, then BRAIN_NAME, then the settings file, then the default.
+    A value comes from a flag, then a variable such as BRAIN_MODEL, then the file, then the default.
 
     \b
     brain config
@@ -55,7 +55,10 @@ def config(
     if name in ("model", "api_base"):
         cli.out.hint(_destination(cli)[1])
     if name == "embedding_model":
-        cli.out.hint("`brain sleep` embeds your notes with it. Search works meanwhile.")
+        cli.out.hint(
+            "`brain doctor` fetches it, and `brain sleep` embeds with it whatever needs that. "
+            "Search works meanwhile."
+        )
 
 
 def _change(cli: Invocation, name: str, value: str | None) -> None:

@@ -7,6 +7,7 @@ from brain_cli.cli import render
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import option
 from brain_cli.results import Finding
+from brain_cli.system import failed_sleep
 
 
 def doctor(
@@ -49,6 +50,8 @@ def _schedule(cli: Invocation) -> Finding:
         return Finding("schedule", False, "its line is not in the crontab", fix)
     if trouble := schedule.trouble():
         return Finding("schedule", False, trouble.partition(". ")[0], fix)
+    if why := failed_sleep.take(cli.settings.db):
+        return Finding("schedule", False, "the last night failed", why)
     return Finding("schedule", True, f"daily at {at}")
 
 

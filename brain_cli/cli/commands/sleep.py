@@ -8,7 +8,7 @@ from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import Scopes, choice_option, option
 from brain_cli.errors import UsageError
 from brain_cli.model import Caller, Filters
-from brain_cli.system import failed_night
+from brain_cli.system import failed_sleep
 
 if TYPE_CHECKING:
     from brain_cli.results import SleepReport
@@ -79,7 +79,7 @@ def sleep(
     if due:
         failed = ", ".join(phase.name for phase in report.phases if phase.error)
         why = f"It failed in {failed}. `brain sleep` says why." if failed else None
-        failed_night.record(cli.settings.db, why)
+        failed_sleep.record(cli.settings.db, why)
     cli.status = 1 if report.failed else 0
     for phase in report.phases:
         if phase.error:

@@ -2,14 +2,19 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from brain_cli.cli import render
+from brain_cli.cli import completion, render
 from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.options import argument
 
 
 def undo(
     cli: Invocation,
-    operation: Annotated[str | None, argument("[OPERATION]", "Its id in `brain show log`.")] = None,
+    operation: Annotated[
+        str | None,
+        argument(
+            "[OPERATION]", "Its id in `brain show log`.", autocompletion=completion.operations
+        ),
+    ] = None,
 ) -> None:
     """Take back an add, edit, correction, verdict, done or sleep.
 

@@ -67,8 +67,7 @@ def questions(cli: Invocation, filters: Filters, limit: int) -> None:
     for episode in found:
         outcome = episode.verdict or (None if episode.answer else "no answer")
         tail = "  " + " · ".join(filter(None, (outcome, render.day(cli, episode.at))))
-        words = render.clip(episode.question, out.width - len(tail) - 9)
-        out.say((cli.short(episode.id), "cyan"), f"  {words}", (tail, "dim"))
+        render.line(cli, cli.short(episode.id), episode.question, (tail, "dim"))
     if not found:
         out.hint("Nothing has been asked yet.")
 
@@ -160,6 +159,8 @@ def sources(cli: Invocation, filters: Filters, limit: int) -> None:
 
 def log(cli: Invocation, filters: Filters, limit: int) -> None:
     entries, out = cli.brain().views.log(limit), cli.out
+    if filters != Filters():
+        out.warn("The log is of the whole store, so the filters do not apply.")
     documents = [
         {"operation": op.id, "kind": op.kind, "at": render.timestamp(op.at),
          "by": op.caller.channel, "memories": size, "undone_by": op.undone_by}
@@ -170,7 +171,7 @@ def log(cli: Invocation, filters: Filters, limit: int) -> None:
         by = operation.caller.channel
         facts = (operation.undone_by and "undone", by != "user" and by)
         tail = "  " + " · ".join(fact for fact in facts if fact)
-        what = render.count(size, "memory") if size else "nothing that is kept"
+        what = render.count(size, "memory") if size else "no change" * (not operation.undone_by)
         if first and size <= 4 and operation.kind != "sleep":
             what = render.gist(first, out.width - len(tail) - 31)
         when = (f"  {render.day(cli, operation.at):13}", "dim")

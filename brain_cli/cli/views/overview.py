@@ -41,7 +41,7 @@ def show(cli: Invocation, filters: Filters) -> None:
         "Sleep": f"{slept} ({planned})",
         "Recall": _trend(found.trend),
         "To read": f"{render.count(found.unread, 'note')}, for sleep" if found.unread else "",
-        "Pending": f"{found.pending:,}, for the next sleep" if found.pending else "",
+        "Pending": f"{found.pending:,}, for the next sleep at the latest" if found.pending else "",
     }
     for name, value in rows.items():
         if value:

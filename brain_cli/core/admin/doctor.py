@@ -46,7 +46,7 @@ def _agreement(store: Store) -> Finding:
 
 
 def _local_models(store: Store, models: Models) -> Iterator[Finding]:
-    fix = "Connect to the network once, or set {} to a model's folder."
+    fix = "Check the network and the setting {}, which may also be a model's folder."
     try:
         embedder = embedding.configured(store, models).embedder
         embedder.embed_query("a test")

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import math
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import get_args
 
@@ -15,7 +12,7 @@ from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.errors import UsageError
 from brain_cli.export.atomic import atomic_file
 from brain_cli.language.controls import json_line
-from brain_cli.model import Edge, EdgeType, ExportFormat, Filters, Memory, Snapshot
+from brain_cli.model import Edge, EdgeType, ExportFormat, Filters, Memory, Snapshot, batches
 from brain_cli.store import opening, transfer
 from brain_cli.store.store import Store
 
@@ -69,7 +66,7 @@ def _lines(store: Store, filters: Filters) -> Iterator[str]:
 
 def _memories(store: Store, chosen: set[str] | None) -> Iterator[Memory]:
     stored = (m for m in store.nodes.stream(Filters()) if chosen is None or m.id in chosen)
-    while batch := list(islice(stored, _RESOLVED_AT_ONCE)):
+    for batch in batches(stored, _RESOLVED_AT_ONCE):
         yield from Resolver(store).memories(batch)
 
 
@@ -116,13 +113,7 @@ def _chosen(store: Store, filters: Filters) -> set[str] | None:
     if filters == Filters():
         return None
     ids = set(store.nodes.ids(filters))
-    frontier = set() if filters.kinds or filters.until else ids
-    while (
-        frontier := {r.by for r in store.revisions.of(frontier) if r.by and r.state == "applied"}
-        - ids
-    ):
-        ids |= frontier
-    return ids
+    return ids if filters.kinds or filters.until else Resolver(store).with_revisers(ids)
 
 
 def _snapshot(store: Store, filters: Filters) -> Snapshot:
@@ -130,7 +121,7 @@ def _snapshot(store: Store, filters: Filters) -> Snapshot:
         chosen = _chosen(store, filters)
         memories = {memory.id: memory for memory in _memories(store, chosen)}
         edges = [
-            replace(edge, weight=edge.weight * math.exp(edge.learned)) if edge.learned else edge
+            replace(edge, weight=edge.strength) if edge.learned else edge
             for edge in (*store.edges.of_types(get_args(EdgeType)), *_views(store, chosen))
             if edge.src in memories and edge.dst in memories
         ]
@@ -145,18 +136,12 @@ def _snapshot(store: Store, filters: Filters) -> Snapshot:
 
 
 def _past(store: Store, memories: Sequence[Memory]) -> dict[str, list[tuple[float, Memory]]]:
-    """A note also changes when a correction of it is corrected, so times pass down a chain."""
-    revisions = store.revisions.in_state("applied")
-    times: dict[str, set[float]] = defaultdict(set)
-    for version in store.nodes.versions(memory.id for memory in memories):
-        times[version.node].add(version.until.timestamp())
-    for revision in (r for r in reversed(revisions) if r.effect == "replaces"):
-        times[revision.target] |= {revision.at, *times.get(revision.by or "", ())}
+    """How each memory read just before each of its latest changes."""
     return {
         id_: [
             (at, then.memory)
-            for at in sorted(times[id_])[-_MOST_CHANGES:]
+            for at in sorted(times)[-_MOST_CHANGES:]
             if (then := Resolver(store, at - _AN_INSTANT).get(id_))
         ]
-        for id_ in times.keys() & {memory.id for memory in memories}
+        for id_, times in Resolver(store).change_times(m.id for m in memories).items()
     }

@@ -28,8 +28,8 @@ class Schedule:
         """Cron asks every hour, so a machine that was asleep at the time catches up."""
         now = local_time(self._now)
         day = now.date() - timedelta(days=now.time() < at)
-        is_writable = bool(self._store.lock)
-        return is_writable and self._last_run()[0] < datetime.combine(day, at).timestamp()
+        due = datetime.combine(day, at).timestamp()
+        return self._store.is_writable and self._last_run()[0] < due
 
     def trouble(self) -> str | None:
         if not self.time_of_day:

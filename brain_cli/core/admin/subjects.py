@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from brain_cli.core.revisions import reading
 from brain_cli.core.revisions.resolve import Resolved
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.language import markup, statements, terms
-from brain_cli.model import SAID_KINDS, Filters, Range
+from brain_cli.model import SAID_KINDS, Filters
 from brain_cli.results import Said
 from brain_cli.store.filters import Reach
 from brain_cli.store.store import Store
@@ -44,7 +43,7 @@ def _statements(resolver: Resolver, resolved: Resolved, phrase: str) -> Iterator
     if note.status == "superseded" and note.kind == "correction":
         return
     if note.status == "superseded":
-        words = reading.read(note, resolved.changes, Range(0, len(note.text)))
+        words = resolved.read()
     text = words.text[:_CHARS_READ]
     parts = [part for part in statements.split(text) if part.shape != "code"]
     naming = [part for part in parts if f" {phrase} " in f" {terms.phrase(part.place.of(text))} "]

@@ -8,7 +8,6 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from brain_cli.core.admin import todos
-from brain_cli.core.revisions import reading
 from brain_cli.core.revisions.resolve import Resolved
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.language import cues, deadlines, markup, statements, terms
@@ -113,7 +112,7 @@ def _days_in(
 ) -> Iterator[tuple[str, Upcoming, str]]:
     """Each is read against the day of the memory that its words are from. To-dos are left out."""
     note = resolved.memory
-    words = reading.read(note, resolved.changes, Range(0, min(len(note.text), _CHARS_READ)))
+    words = resolved.read(Range(0, min(len(note.text), _CHARS_READ)))
     tasks = store.agenda.places(note.id)
     for author in filter(None, map(resolver.get, words.memories)):
         for place, upcoming in deadlines.in_note(words.text, author.memory.at.date()):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from brain_cli.core.revisions import change, reading
+from brain_cli.core.revisions import change
 from brain_cli.core.revisions.resolve import Resolved
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.errors import NotFoundError, UsageError
@@ -26,7 +26,7 @@ def still_open(store: Store, resolver: Resolver, tasks: Sequence[Task]) -> list[
     for task in tasks:
         note = (resolved := notes[task.note]).memory
         found.pop((note.scope, task.key), None)
-        words = reading.read(note, resolved.changes, task.place).text.strip()
+        words = resolved.read(task.place).text.strip()
         if words and not _is_closed(resolved, task.place):
             id_, due = digest("to-do", note.id, task.key), deadlines.due(words, note.at.date())
             found[note.scope, task.key] = Todo(id_, note.id, markup.as_text(words), due, task.key)

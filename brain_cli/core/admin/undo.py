@@ -6,23 +6,14 @@ from brain_cli.core.revisions import change as changing
 from brain_cli.errors import BrainError, NotFoundError, UsageError
 from brain_cli.model import DAY, Operation
 from brain_cli.results import Undone
-from brain_cli.store.journal import Change
 from brain_cli.store.nodes import id_prefix
+from brain_cli.store.reversal import reverse
 from brain_cli.store.store import Store
 
 UNDOABLE = ("add", "edit", "correct", "feedback", "done", "review", "sleep")
+KEPT_DAYS = 30
 LOGGED = (*UNDOABLE, "undo", "link")
 _INDEXED_COLUMNS = {"text", "title", "tags", "aliases", "question", "speaker", "verdict", "ref"}
-_REFERENCES = {
-    "edges": ("src", "dst"),
-    "revisions": ("target", "by_id"),
-    "other_ids": ("node",),
-    "versions": ("node",),
-    "episodes": ("id",),
-    "judgements": ("episode", "node"),
-    "nodes": ("owner",),
-    "pending": ("node",),
-}
 
 
 def undo(store: Store, operation: Operation, prefix: str | None) -> Undone:
@@ -44,8 +35,8 @@ def _named(store: Store, prefix: str) -> Operation:
         raise BrainError(f"That {target.kind} is already undone, by {target.undone_by[:6]}.")
     if target.kind not in LOGGED or not store.journal.has_changes(target.id):
         raise BrainError(
-            f"That {target.kind} cannot be undone: it changed nothing, is over 30 days old, "
-            "or held words that were since forgotten."
+            f"That {target.kind} cannot be undone: it changed nothing, "
+            f"is over {KEPT_DAYS} days old, or held words that were since forgotten."
         )
     return target
 
@@ -83,7 +74,7 @@ def _take_back(store: Store, target: Operation) -> list[str]:
             )
         if moved_on or (row is None) != (change.action == "delete"):
             continue
-        _reverse(store, change)
+        reverse(store, change)
         if change.table in ("nodes", "episodes"):
             reindex = change.action == "delete" or bool(_INDEXED_COLUMNS & change.before.keys())
             changed[change.key[0]] = changed.get(change.key[0], False) or reindex
@@ -97,23 +88,3 @@ def _take_back(store: Store, target: Operation) -> list[str]:
     if (target.report or {}).get("merged"):
         store.decisions.drop(change.key[0] for change in changes if change.action == "insert")
     return list(changed)
-
-
-def _reverse(store: Store, change: Change) -> None:
-    if change.action == "update":
-        store.journal.update(change.table, change.key, change.before)
-    elif change.action == "delete":
-        if _can_return(store, change):
-            store.journal.insert(change.table, change.before)
-    elif change.table == "nodes" and (memory := store.nodes.get(change.key[0])):
-        store.remove(memory)
-    else:
-        store.journal.delete(change.table, change.key)
-
-
-def _can_return(store: Store, change: Change) -> bool:
-    row = change.before
-    if change.table == "nodes" and store.nodes.by_ref(row["source"], row["ref"], row["scope"]):
-        return False
-    needed = [row[column] for column in _REFERENCES.get(change.table, ())]
-    return all(store.nodes.get(id_) for id_ in needed if id_)

@@ -24,6 +24,7 @@ class Upkeep:
         store: Store,
         models: Models,
         llm: LanguageModel | None,
+        indexer: Indexer,
         reporter: Reporter,
         begin: Callable[[str], Operation],
     ) -> None:
@@ -32,7 +33,7 @@ class Upkeep:
         self._llm = llm
         self._reporter = reporter
         self._begin = begin
-        self._indexer = Indexer(store, models, reporter)
+        self._indexer = indexer
 
     @property
     def passphrase(self) -> str | None:

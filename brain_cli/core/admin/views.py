@@ -204,8 +204,7 @@ def _conflict(revision: Revision, older: Memory, newer: Memory) -> Conflict:
     def words(memory: Memory, span: Span | None) -> str:
         if not (place := span and spans.locate(span, memory.text)):
             return memory.reading
-        inside = statements.overlapping(memory.text, place)
-        return statements.extent([place, *(part.sentence for part in inside)]).of(memory.text)
+        return statements.sentences_around(memory.text, place).of(memory.text)
 
     was, now = revision.span, revision.replacement
     return Conflict(

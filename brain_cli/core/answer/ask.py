@@ -16,6 +16,7 @@ from brain_cli.core.recall.pipeline import Recalled, Request, recall
 from brain_cli.core.recall.query import checked_question
 from brain_cli.encoders.models import Models
 from brain_cli.errors import LanguageModelError, UsageError
+from brain_cli.language import dates
 from brain_cli.llm.protocol import LanguageModel
 from brain_cli.model import Episode, Operation, new_id
 from brain_cli.results import Answer, Sent
@@ -90,13 +91,12 @@ class Answerer:
         previous: Episode | None,
         options: AskOptions,
     ) -> Question:
-        from brain_cli.core.answer.briefing import day
         from brain_cli.llm.answering import Question
 
         moment = request.reach.as_of or operation.at
         traits = [t.reading for t in profile.traits(self._store, request.filters.scopes, moment)]
         last = (previous.question, previous.answer or "") if previous else None
-        return Question(text, day(request.today), traits, last, options.open_book)
+        return Question(text, dates.in_words(request.today), traits, last, options.open_book)
 
     def _by_model(
         self,

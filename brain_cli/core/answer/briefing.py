@@ -26,10 +26,6 @@ _PLACES_IN_A_NOTE = 2
 _LABEL_TOKENS = 12
 
 
-def day(moment: date) -> str:
-    return f"{moment.day} {moment:%b %Y}"
-
-
 def surest(store: Store, request: Request, recalled: Recalled, local: Draft) -> list[Found]:
     """What the reader chose, with what that replaced or is joined to."""
     resolver = recalled.resolver
@@ -110,11 +106,11 @@ class Briefing:
     def _described(self, hit: Found, text: str) -> Shown:
         numbers = {other.id: number for number, other in enumerate(self.hits, 1)}
         memory = hit.memory
-        notes = [day(memory.at), *dates.spelled_out(text, memory.at.date())]
+        notes = [dates.in_words(memory.at), *dates.spelled_out(text, memory.at.date())]
         if memory.kind != "note":
             notes.append("an answer the user accepted" if memory.kind == "episode" else memory.kind)
         if memory.origin in ("assistant", "agent"):
-            is_mail = memory.origin == "agent" and memory.speaker
+            is_mail = memory.is_from_another_person
             notes.append("someone else's words" if is_mail else f"an {memory.origin}'s words")
         if memory.status == "superseded":
             number = numbers.get(memory.superseded_by or "")

@@ -96,11 +96,7 @@ def _overruled_by(resolver: Resolver, source: Resolved, words: str) -> Iterator[
         is_quoted = revision.replacement and revision.replacement.exact in words
         if revision.effect == "replaces" and (says_one_thing or is_quoted):
             yield revision
-            if (old := resolver.get(revision.target)) and old.memory.superseded_by:
-                gone = (r for r in resolver.predecessors(old) if r.memory.superseded_by)
-                yield from (
-                    r for one in (old, *gone) for r in one.effects if r.effect == "replaces"
-                )
+            yield from resolver.replaced_before(revision)
 
 
 def distinct(hits: Iterable[Found]) -> list[Found]:
@@ -136,7 +132,7 @@ def _worded(recalled: Recalled, part: Part) -> str:
             words = f"{markup.as_text(lead.of(note))}\n{words}"
     is_event = cues.asks_for_an_event(recalled.query.text)
     if is_event and part.value and not dates.periods(words, at.date()):
-        words += f" ({at.day} {at:%b %Y})"
+        words += f" ({dates.in_words(at)})"
     return words
 
 

@@ -138,8 +138,7 @@ def _names(query: Query, hit: Found) -> bool:
 
 def _is_addition(recalled: Recalled, hit: Found) -> bool:
     """It is given with what it adds to, which has taken its place among the hits."""
-    chain = (hit.resolved, *recalled.resolver.predecessors(hit.resolved))
-    return any(revision.effect == "adds" for link in chain for revision in link.effects)
+    return bool(recalled.resolver.added_to(hit.resolved))
 
 
 def _by_words(recalled: Recalled, hits: Sequence[Found]) -> Draft:

@@ -27,6 +27,7 @@ FIRST_TOKENS, SECOND_TOKENS, LIST_TOKENS = 700, 700, 1_500
 _RANKS_PER_WINDOW = 2
 _HOPELESS = -5.0
 _NEIGHBOURS = 16
+_PROMISING_LOGIT = -2  # A chance of about one in eight.
 _MOST_CONSIDERED = 24
 _EARLIER = 0.4
 _RAREST_TERMS = 12
@@ -181,6 +182,7 @@ def _within_budget(
     """Those that are worth most for their length. Most notes are a line, and cost little."""
     sized = [(value, pieces.count_tokens(question + e.text), e) for value, e in worth]
     chosen = []
+    # Length counts for less than its full cost, or a long note would never be read.
     for _, size, evidence in sorted(sized, key=lambda one: -one[0] / one[1] ** 0.7):
         chosen.append(evidence)
         if (tokens := tokens - size) < 0:
@@ -257,7 +259,7 @@ def _worth_another_look(
     for id_ in sorted(weight, key=lambda id_: -weight[id_])[:_MOST_CONSIDERED]:
         seen = {e.window: e for e in first if e.hit.id == id_}
         likeliest = _windows(known[id_], words)[0]
-        promising = next((e for e in seen.values() if e.mark.answers > -2), None)
+        promising = next((e for e in seen.values() if e.mark.answers > _PROMISING_LOGIT), None)
         chosen.append((weight[id_], promising or seen.get(likeliest.window, likeliest)))
     return chosen
 

@@ -32,7 +32,7 @@ def with_subjects(recalled: Recalled, hits: Sequence[Found]) -> list[Found]:
                 and memory.id in considered
                 and _by_notes(recalled.resolver, old)
             ):
-                words = reading.read(memory, old.changes, Range(0, len(memory.text)))
+                words = old.read()
                 subject = Found(considered[memory.id], replace(old, reading=words), "", words.text)
                 found.setdefault(memory.id, subject)
         found.setdefault(hit.id, hit)
@@ -49,7 +49,15 @@ def _by_notes(resolver: Resolver, resolved: Resolved) -> list[Change]:
 
 
 def proposed(resolver: Resolver, answer: Evidence) -> list[Found]:
-    """The note that sleep thinks may have changed this value, until the user settles it."""
+    """The note that sleep thinks may have changed this value, until the user settles it.
+
+    Or the note that finished what the answer left open, as when a loan comes back.
+    """
+    own = answer.hit.resolved
+    for closing in own.closings:
+        is_quoted = closing.span and closing.span.exact in answer.text
+        if is_quoted and (later := resolver.get(closing.by)):
+            return [as_found(later)]
     for revision in resolver.conflicts():
         if revision.target == answer.hit.id and revision.span and revision.replacement:
             was = set(terms.words(revision.span.exact))
@@ -82,7 +90,7 @@ def as_written(resolver: Resolver, evidence: Evidence) -> Evidence:
 
 def _moved(evidence: Evidence, to: Resolved, value: Range) -> Evidence:
     text = to.reading.text
-    window = statements.extent([value, *(s.sentence for s in statements.overlapping(text, value))])
+    window = statements.sentences_around(text, value)
     inside = Range(value.start - window.start, value.stop - window.start)
     hit = replace(as_found(to), candidate=replace(evidence.hit.candidate, memory=to.memory))
     mark = evidence.mark._replace(value=inside, sureness=1.0)

@@ -26,15 +26,14 @@ class Embedding(NamedTuple):
     """None until the embedder's first vector is stored."""
 
 
-def in_context(passage: Passage, text: str | None = None) -> str:
-    text = passage.text if text is None else text
+def in_context(passage: Passage, text: str) -> str:
     return f"{passage.heading}: {text}" if passage.heading else text
 
 
 def as_embedded(passage: Passage) -> str:
     """A quarter of a long passage's tokens are signs and addresses, which say little."""
     words = markup.only_words(passage.text) if len(passage.text) > _LONG_PASSAGE_CHARS else ""
-    return in_context(passage, words or None)
+    return in_context(passage, words or passage.text)
 
 
 def current(store: Store, models: Models) -> Embedding:

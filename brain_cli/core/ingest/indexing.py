@@ -14,7 +14,6 @@ from brain_cli.store.locks import beside
 from brain_cli.store.store import Store
 
 _BATCH = 32
-_NOT_READY = "The models were still being prepared"
 _SECONDS_BETWEEN_LOOKS = 0.2
 
 
@@ -36,40 +35,42 @@ class Indexer:
 
     @property
     def is_behind(self) -> bool:
-        """Are there notes that came while the embedder was being prepared?"""
-        return bool(self._store.lock and self._store.pending.put_off_for("index", _NOT_READY, 1))
+        """Are there notes that came while the embedder was not to be had?"""
+        return self._store.is_writable and bool(self._store.pending.put_off_earlier("index", 1))
 
     def catch_up(self) -> None:
-        """Index those notes, or wait for the process that is doing so."""
+        """Index those notes if it now is, or wait for the process that is doing so."""
         if not self.is_behind:
-            return
+            return None
         from filelock import FileLock, Timeout
 
-        # The embedder's own progress says more, and a failure is reported below.
-        with suppress(EncoderError):
-            embedding.current(self._store, self._models)
-        while self.is_behind:
-            lock = FileLock(beside(self._store.path, "indexing"), _SECONDS_BETWEEN_LOOKS, 0o600)
-            try:
-                with lock:
-                    self.index_or_warn(self._store.pending.put_off_for("index", _NOT_READY))
-            except Timeout:
-                self._reporter.progress("Embedding in the background", 0, None)
+        store = self._store
+        try:
+            embedding.current(store, self._models)
+        except EncoderError as error:
+            with store.write():
+                waiting = store.pending.put_off_earlier("index")
+                store.pending.put_off("index", waiting, str(error), blame=False)
+            return None
+        while True:
+            lock = FileLock(beside(store.path, "indexing"), _SECONDS_BETWEEN_LOOKS, 0o600)
+            with suppress(Timeout), lock:
+                return self.index_or_warn(store.pending.put_off_earlier("index"))
+            self._reporter.progress("Embedding in the background", 0, None)
 
     def index(self, ids: Sequence[str]) -> None:
         if not ids:
             return
         store, progress = self._store, self._reporter.progress
         try:
-            passages = [id_ for own in store.keywords.passage_ids(ids).values() for id_ in own]
+            passages = store.keywords.all_passage_ids(ids)
             embedding.embed_missing(
                 store, embedding.current(store, self._models), passages, progress
             )
         except EncoderError as error:
             self._link(ids, None)
-            reason = _NOT_READY if isinstance(error, NotReadyError) else str(error)
             with store.write():
-                store.pending.put_off("index", ids, reason, blame=False)
+                store.pending.put_off("index", ids, str(error), blame=False)
             raise
         # Looked up again, because the first vector opens the space.
         vectors = embedding.current(store, self._models)
@@ -98,8 +99,15 @@ class Indexer:
                     mentions.link(note)
                 for note, edges in zip(notes, neighbours, strict=False):
                     similar.replace(store, note.id, edges)
-                if vectors:
-                    store.pending.finish("index", batch)
+                if vectors and vectors.space:
+                    store.pending.finish("index", _embedded(store, vectors.space.id, batch))
+
+
+def _embedded(store: Store, space: int, ids: Sequence[str]) -> list[str]:
+    """One that another command has changed meanwhile has new passages, and stays pending."""
+    lacking = store.vectors.lacking(space, store.keywords.all_passage_ids(ids))
+    changed = {passage.node for passage in store.keywords.passages(lacking)}
+    return [id_ for id_ in ids if id_ not in changed]
 
 
 def _takes_links(memory: Memory) -> bool:

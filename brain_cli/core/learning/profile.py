@@ -76,7 +76,7 @@ def retire_rivals(store: Store, new: Memory, now: float) -> None:
         return
     for old in traits(store, [new.scope], now):
         covered = (theirs := _subjects(old.reading)) and theirs <= subjects
-        entitled = new.origin in ("user", old.origin) or old.origin == "derived"
+        entitled = new.may_overrule(old) or old.origin == "derived"
         if old.id != new.id and old.at <= new.at and covered and entitled:
             facets = " and ".join(sorted(facet for facet, _ in subjects))
             change.supersede(store, old, new, now, f"a newer word on {facets}")

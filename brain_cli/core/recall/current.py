@@ -54,7 +54,7 @@ def _onward(resolver: Resolver, query: Query, candidate: Candidate, own: Resolve
         span, by = None, by or memory.superseded_by
     elif memory.kind in ("episode", "insight", "fact"):
         by = resolver.outdated_source(memory)
-    elif base := _added_to([own, *resolver.predecessors(own)]):
+    elif base := resolver.added_to(own):
         span, by = memory.text, base
     if not (later := resolver.get(by)):
         return None
@@ -63,11 +63,6 @@ def _onward(resolver: Resolver, query: Query, candidate: Candidate, own: Resolve
         return None
     type_ = "corrects" if span == memory.text else "replaces"
     return Edge(later.memory.id, type_, memory.id, span=span)  # type: ignore[arg-type]
-
-
-def _added_to(chain: Sequence[Resolved]) -> str | None:
-    """What corrects an addition joins the same answer."""
-    return next((r.target for link in chain for r in link.effects if r.effect == "adds"), None)
 
 
 def _overruled_answer(

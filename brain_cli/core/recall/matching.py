@@ -40,18 +40,17 @@ class Matcher:
         if self._query.broad:
             insights = self._store.nodes.newest(replace(self._within.filters, kinds=("insight",)))
             insights.sort(key=lambda insight: -insight.strength)
-            passages += self._passages_of(insight.id for insight in insights[:_OVERVIEWS])
+            passages += self._store.keywords.all_passage_ids(
+                insight.id for insight in insights[:_OVERVIEWS]
+            )
         return self._candidates(passages)
 
     def extended(self, candidates: Sequence[Candidate], ids: Iterable[str]) -> list[Candidate]:
         """With memories that were reached some other way, if the filters allow them."""
         known = {candidate.id for candidate in candidates}
-        passages = self._passages_of(id_ for id_ in ids if id_ not in known)
+        passages = self._store.keywords.all_passage_ids(id_ for id_ in ids if id_ not in known)
         more = self._candidates(passages) if passages else []
         return [*candidates, *(candidate for candidate in more if candidate.id not in known)]
-
-    def _passages_of(self, ids: Iterable[str]) -> list[int]:
-        return [id_ for own in self._store.keywords.passage_ids(ids).values() for id_ in own]
 
     def _nearest(self, within: Reach, limit: int) -> dict[int, float]:
         if self._space is None or self._query.vector is None:
@@ -77,7 +76,7 @@ class Matcher:
         if nearest := self._nearest(within, _PER_PERIOD):
             return [*by_keyword, *nearest]
         newest = self._store.nodes.newest(within.filters, _PER_PERIOD)
-        return [*by_keyword, *self._passages_of(memory.id for memory in newest)]
+        return [*by_keyword, *self._store.keywords.all_passage_ids(memory.id for memory in newest)]
 
     def _candidates(self, ids: list[int]) -> list[Candidate]:
         """One for each memory, with its best passage."""

@@ -32,8 +32,6 @@ class Request:
     limit: int = 10
     as_of: datetime | None = None
     history: bool = False
-    weights: Mapping[str, float] | None = None
-    """In place of the store's own, to try them."""
     unlearn: Collection[str] = ()
     """Episodes to take no lessons from, so that a check on them is fair."""
     among: tuple[str, ...] | None = None
@@ -58,7 +56,7 @@ class Recalled:
 
 
 def recall(store: Store, models: Models, request: Request, warn: Callable[[str], None]) -> Recalled:
-    reach, weighting = request.reach, request.weights or weights.load(store)
+    reach, weighting = request.reach, weights.load(store)
     vectors, reranker = _embedding(store, models, warn), models.reranker_or_warn(warn)
     query = read_query(store, request.text, request.today, vectors, reranker)
     matcher = Matcher(store, query, reach, request.limit)

@@ -93,7 +93,7 @@ def _comparable(old: Found, new: Found) -> bool:
     return (
         {old.memory.kind, new.memory.kind} <= set(SAID_KINDS)
         and new.memory.status == "current"
-        and new.memory.origin in ("user", old.memory.origin)
+        and new.memory.may_overrule(old.memory)
         and old.memory.speaker == new.memory.speaker
         and old.memory.scope == new.memory.scope
         and not hosts[0] & hosts[1]

@@ -15,7 +15,7 @@ from brain_cli.core.ingest.mentions import HUB_SIZE
 from brain_cli.core.recall.candidate import Candidate, Step
 from brain_cli.core.recall.query import Query
 from brain_cli.language import terms
-from brain_cli.model import Edge, EdgeType
+from brain_cli.model import EdgeType
 from brain_cli.store.store import Store
 
 _SEEDS, _THREAD_SEEDS = 8, 30
@@ -42,10 +42,6 @@ class Arrival(NamedTuple):
         return self.path[-1].end
 
 
-def _strength(edge: Edge) -> float:
-    return edge.weight * math.exp(edge.learned)
-
-
 def along_threads(store: Store, ranked: Sequence[Candidate]) -> Iterator[Arrival]:
     """Only a turn's own match passes on: who spoke it, and when, say nothing of its neighbours."""
     seeds = {seed.id: seed for seed in ranked[:_THREAD_SEEDS] if seed.memory.thread}
@@ -56,7 +52,7 @@ def along_threads(store: Store, ranked: Sequence[Candidate]) -> Iterator[Arrival
             edges = fetch({at for _, at, _, _ in walks}, ["next"]) if walks else []
             steps = {e.src if chances is _ONWARD else e.dst: e for e in edges}
             walks = [
-                (seed, step.end, mass * _strength(step.edge), (*path, step))
+                (seed, step.end, mass * step.edge.strength, (*path, step))
                 for seed, at, mass, path in walks
                 if at in steps
                 for step in [Step(at, steps[at])]
@@ -74,7 +70,7 @@ def across_links(store: Store, query: Query, ranked: Sequence[Candidate]) -> Ite
         said = f" {terms.phrase(seed.passage.text)} "
         for edge in edges:
             step = Step(seed.id, edge)
-            chance = _CHANCES[edge.type][edge.src != seed.id] * _strength(edge)
+            chance = _CHANCES[edge.type][edge.src != seed.id] * edge.strength
             if (other := named.get(step.end)) and other.kind == "entity":
                 # A name elsewhere in a long note has nothing to do with this question.
                 if f" {terms.phrase(other.text)} " in said:
@@ -94,4 +90,4 @@ def _through(store: Store, query: Query, at_entity: Arrival, name: str) -> Itera
         mass *= _NAMED_IN_QUESTION
     for edge in edges if len(edges) < HUB_SIZE * 2 else ():
         if edge.src != seed.id:
-            yield Arrival(seed, mass * _strength(edge), (*path, Step(at_entity.end, edge)))
+            yield Arrival(seed, mass * edge.strength, (*path, Step(at_entity.end, edge)))

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from brain_cli.store.store import Store
-
-STATE_KEY = "ranking weights"
+from brain_cli.store.store import RANKING_WEIGHTS, Store
 
 
 class Signal(NamedTuple):
@@ -15,6 +12,7 @@ class Signal(NamedTuple):
     meaning: str
 
 
+# Tuned on the recall suites of docs/benchmarks.md. The `ablation` there shows what each adds.
 SIGNALS = {
     "keywords": Signal(1.7, "has your words"),
     "meaning": Signal(3.2, "is close in meaning"),
@@ -39,5 +37,5 @@ DEFAULTS = {name: signal.weight for name, signal in SIGNALS.items()}
 
 def load(store: Store) -> dict[str, float]:
     """Learning is kept as a difference, so that better defaults reach an old store."""
-    learned = store.state(STATE_KEY) or {}
+    learned = store.state(RANKING_WEIGHTS) or {}
     return {name: weight + learned.get(name, 0.0) for name, weight in DEFAULTS.items()}

@@ -44,7 +44,7 @@ def replaced_sentence(link: Link, old: Memory, new: Memory) -> str | None:
     """The sentence of `old` that is stale, if every check agrees with the model's verdict."""
     before = sentence_quoting(link.old_words, old.text)
     after = sentence_quoting(link.new_words, new.text)
-    entitled = new.at > old.at and new.origin in ("user", old.origin) and old.speaker == new.speaker
+    entitled = new.at > old.at and new.may_overrule(old) and old.speaker == new.speaker
     if not (before and after and entitled) or corrections.adds(after):
         return None
     said, says = terms.key_terms(before), terms.key_terms(after)

@@ -30,7 +30,7 @@ def file_of(store: Store, memory: Memory) -> Path | None:
         if memory.ref
         else None
     )
-    if not source or not source.place or not store.journal.row("files", [source.name, memory.ref]):
+    if not source or not source.place or not store.sources.has_file(source.name, memory.ref):
         return None
     path = Path(source.place, memory.ref or "") if source.kind == "folder" else Path(source.place)
     is_text = readers.format_of(Path(f"_{path.suffix}")) in ("markdown", "text", "org")

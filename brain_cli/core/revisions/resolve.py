@@ -33,6 +33,10 @@ class Resolved:
     closings: Sequence[Revision] = ()
     """The revisions that say one of its to-dos is done."""
 
+    def read(self, place: Range | None = None) -> Reading:
+        """Its own text, or a part of that, with what is overruled in it changed."""
+        return read(self.memory, self.changes, place or Range(0, len(self.memory.text)))
+
     def passage(self, words: str) -> str:
         """How a slice of the stored text reads."""
         memory = self.memory
@@ -40,7 +44,7 @@ class Resolved:
             return words
         if memory.kind == "correction" or (start := memory.text.find(words)) < 0:
             return memory.current_text
-        return read(memory, self.changes, Range(start, start + len(words))).text.strip()
+        return self.read(Range(start, start + len(words))).text.strip()
 
 
 def resolve(memories: Mapping[str, Memory], revisions: Sequence[Revision]) -> dict[str, Resolved]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -57,6 +58,36 @@ class Resolver:
                     found[revision.target] = self._resolved[revision.target]
                     waiting.append(found[revision.target])
         return waiting[1:]
+
+    def added_to(self, resolved: Resolved) -> str | None:
+        """The memory that it adds to. What corrects an addition joins the same answer."""
+        chain = (resolved, *self.predecessors(resolved))
+        return next((r.target for link in chain for r in link.effects if r.effect == "adds"), None)
+
+    def replaced_before(self, revision: Revision) -> Iterator[Revision]:
+        """If it superseded its target: what that had replaced, and so on back."""
+        if (old := self.get(revision.target)) and old.memory.superseded_by:
+            gone = (one for one in self.predecessors(old) if one.memory.superseded_by)
+            yield from (r for one in (old, *gone) for r in one.effects if r.effect == "replaces")
+
+    def with_revisers(self, ids: Iterable[str]) -> set[str]:
+        """These, and all that revises them, however many steps on."""
+        found, frontier = set[str](), set(ids)
+        while frontier:
+            found |= frontier
+            revisions = self._store.revisions.of(frontier)
+            frontier = {r.by for r in revisions if r.by and r.state == "applied"} - found
+        return found
+
+    def change_times(self, ids: Iterable[str]) -> dict[str, set[float]]:
+        """When each was edited or overruled, or a correction of it was itself corrected."""
+        wanted, times = set(ids), defaultdict[str, set[float]](set)
+        for version in self._store.nodes.versions(wanted):
+            times[version.node].add(version.until.timestamp())
+        for revision in reversed(self._store.revisions.in_state("applied")):
+            if revision.effect == "replaces":
+                times[revision.target] |= {revision.at, *times.get(revision.by or "", ())}
+        return {id_: own for id_, own in times.items() if id_ in wanted}
 
     def outdated_source(self, derived: Memory) -> str | None:
         """A memory that a fact, an insight or an answer drew on, and that has since changed."""

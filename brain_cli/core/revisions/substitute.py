@@ -47,6 +47,12 @@ def choose(
         and (not marked or runs[0] == corrections.bare_value(correction))
     ):
         swap = _by_words(correction, runs[0], text, place, asked, marked and marked.old)
+    if (
+        not swap
+        and marked
+        and len(values.places(text, marked.old)) > len(values.find(correction)) > 0
+    ):
+        return None  # What the reader marked has another value too.
     swap = swap or marked
     if swap and swap.new:
         value = _whole_name(correction, swap.new, asked)
@@ -121,20 +127,37 @@ def _by_shape(
     options = values.runs_like(new, old)
     value = statements.extent([where for _, where in new])
 
+    named = _labelled(text, place, options, asked, corrections.subject(correction))
+
     def fit(option: Range) -> tuple[bool, bool, float, bool]:
-        beside = terms.key_terms(text[max(option.start - 40, 0) : option.start])[-1:]
         alike = SequenceMatcher(None, option.of(text), value.of(correction)).ratio()
         return (
             bool(denied.intersection(terms.key_terms(option.of(text)))),
             bool(marked and marked.old.overlaps(option)),
             alike if alike >= _A_SLIP and asked else 0.0,
-            not asked.isdisjoint(beside),
+            option in named,
         )
 
     fits = [fit(option) for option in options]
     if not fits or fits.count(max(fits)) > 1 or (marked and not any(max(fits))):
         return None
     return Swap(options[fits.index(max(fits))], value)
+
+
+def _labelled(
+    text: str, place: Range, options: list[Range], asked: set[str], subject: set[str]
+) -> list[Range]:
+    """The values whose label was asked for: "front 33 rear 30", or "33 front 30 rear"."""
+    before = [o for o in options if asked & {*terms.key_terms(text[: o.start][-40:])[-1:]}]
+    labels = {o: terms.key_terms(text[o.stop : place.stop])[:1] for o in options}
+    after = [option for option in options if asked.intersection(labels[option])]
+    if len(options) < 2 or not (after and all(labels.values())):
+        return before
+    lead = terms.key_terms(text[place.start : options[0].start])
+    if lead and options[0] not in before:
+        return before
+    is_sure = len(lead) != 1 or any(subject.intersection(labels[option]) for option in after)
+    return after if is_sure else [*before, *after]
 
 
 def _by_words(

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import mean, stdev
 from typing import Any
 
-from brain_cli.core.recall import weights
 from brain_cli.core.sleep import replay
 from brain_cli.core.sleep.run import SleepRun, Work
 from brain_cli.results import Check
-from brain_cli.store.store import Store
+from brain_cli.store.store import RANKING_WEIGHTS, Store
 
 _STATE_KEY = "unchecked learning"
 _NOISE = 0.002
@@ -21,7 +20,7 @@ def keep_for_checking(store: Store, scores: Mapping[str, float], edges: list[lis
     """Written with the learning itself, so a sleep that is killed is checked by the next."""
     if scores:
         fresh: dict[str, Any] = {
-            "weights": store.state(weights.STATE_KEY) or {},
+            "weights": store.state(RANKING_WEIGHTS) or {},
             "edges": [],
             "scores": {},
         }
@@ -45,7 +44,7 @@ def _check(run: SleepRun, unchecked: Mapping[str, Any]) -> int:
     kept = not cases or (mean(gains) >= -_NOISE and not _clearly_negative(held_out))
     with store.write(run.operation):
         if not kept:
-            store.set_state(weights.STATE_KEY, unchecked["weights"])
+            store.set_state(RANKING_WEIGHTS, unchecked["weights"])
             for src, type_, dst, learned in unchecked["edges"]:
                 if edge := store.edges.get(src, type_, dst):
                     store.edges.learn(edge, learned, run.now)

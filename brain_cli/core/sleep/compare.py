@@ -134,5 +134,4 @@ def _evidence(one: Comparison) -> float:
 
 
 def _sentence(text: str, value: Range) -> str:
-    inside = statements.overlapping(text, value)
-    return statements.extent([value, *(part.sentence for part in inside)]).of(text)
+    return statements.sentences_around(text, value).of(text)

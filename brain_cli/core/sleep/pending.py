@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from brain_cli.core.ingest import embedding, similar
 from brain_cli.core.sleep.run import SleepRun, Work
+from brain_cli.errors import EncoderError
 from brain_cli.model import batches
+from brain_cli.store.vectors import Space
 
 
 def plan(run: SleepRun) -> Iterator[Work]:
@@ -19,7 +21,7 @@ def plan(run: SleepRun) -> Iterator[Work]:
 
     yield Work(len(waiting), finish)
     spaces = store.vectors.spaces()
-    if len(spaces) > 1 or (spaces and spaces[0].model != run.settings.embedding_model):
+    if len(spaces) > 1 or (spaces and _is_outdated(run, spaces[0])):
         yield Work(max(spaces[0].size, 1), lambda: _change_model(run))
     elif spaces:
         lacking = store.episodes.lacking_vectors(spaces[0].id)
@@ -30,6 +32,16 @@ def plan(run: SleepRun) -> Iterator[Work]:
     changed = store.pending.queue("cluster", run.scopes) if spaces else []
     neighbours = {edge.dst for edge in store.edges.leaving(changed, ["similar"])} - set(changed)
     yield Work(len(neighbours), lambda: _refresh(run, sorted(neighbours)))
+
+
+def _is_outdated(run: SleepRun, space: Space) -> bool:
+    """A model's weights or prefixes can change under one name, which only loading it shows."""
+    if space.model != run.settings.embedding_model or run.is_dry:
+        return space.model != run.settings.embedding_model
+    try:
+        return run.models.embedder().fingerprint != space.fingerprint
+    except EncoderError:
+        return False
 
 
 def _change_model(run: SleepRun) -> int:

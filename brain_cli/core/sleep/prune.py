@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from functools import partial
 
+from brain_cli.core.admin.undo import KEPT_DAYS
 from brain_cli.core.learning import profile
 from brain_cli.core.revisions import change
 from brain_cli.core.revisions.resolver import Resolver
@@ -13,7 +13,6 @@ from brain_cli.core.sleep.run import SleepRun, Work
 from brain_cli.model import DAY, PROFILE_KINDS, Filters, batches
 from brain_cli.store import erasure
 
-KEPT_DAYS = 30
 _WEAKEST_EDGE = 0.25
 
 
@@ -24,7 +23,7 @@ def plan(run: SleepRun) -> Iterator[Work]:
         edge
         for edge, _ in store.edges.learned()
         if edge.type in ("similar", "mentions", "related") and not run.scopes
-        if edge.learned < 0 and edge.weight * math.exp(edge.learned) < _WEAKEST_EDGE
+        if edge.learned < 0 and edge.strength < _WEAKEST_EDGE
     ]
     yield run.for_each(weak, store.edges.remove)
     traits = store.nodes.newest(Filters(kinds=PROFILE_KINDS, scopes=run.scopes))

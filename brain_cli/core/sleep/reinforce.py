@@ -10,6 +10,7 @@ from brain_cli.core.recall import weights
 from brain_cli.core.sleep import check, refit, replay
 from brain_cli.core.sleep.run import SleepRun, Work
 from brain_cli.model import EdgeType, Episode
+from brain_cli.store.store import RANKING_WEIGHTS
 
 LEARNING_RATE = 0.1
 MOST_LEARNED = 0.7
@@ -57,7 +58,7 @@ def _learn(run: SleepRun, unlearned: Unlearned) -> int:
         check.keep_for_checking(store, scores, moved)
         old = weights.load(store)
         if differences:
-            store.set_state(weights.STATE_KEY, differences)
+            store.set_state(RANKING_WEIGHTS, differences)
     _tell(run, old, weights.load(store), len(moved))
     return len(unlearned)
 

@@ -69,7 +69,7 @@ def choose(rated: Sequence[Rated], notes_read: int) -> Iterator[tuple[Rated, boo
 
 def _is_sure(rated: Rated) -> bool:
     own = rated.comparison
-    is_entitled = own.pair.new.note.origin in ("user", own.pair.old.note.origin)
+    is_entitled = own.pair.new.note.may_overrule(own.pair.old.note)
     sureness = min(own.backward.sureness, own.forward.sureness)
     is_clear = sureness >= _SURE_OF_THE_WORDS and not may_be_a_series(own)
     return rated.chance >= SURE and is_clear and is_entitled

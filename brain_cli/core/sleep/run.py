@@ -42,6 +42,7 @@ class SleepRun:
     operation: Operation
     scopes: tuple[str, ...]
     """Empty for all of them."""
+    is_dry: bool
     learned: list[str] = field(default_factory=list)
     insights: list[Memory] = field(default_factory=list)
     check: Check = field(default_factory=Check)

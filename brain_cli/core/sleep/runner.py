@@ -43,13 +43,13 @@ PHASES: dict[str, Phase] = {
 }
 
 
-def sleep(run: SleepRun, only: Sequence[str], *, dry_run: bool) -> SleepReport:
+def sleep(run: SleepRun, only: Sequence[str]) -> SleepReport:
     if unknown := [name for name in only if name not in PHASES]:
         raise UsageError(f"There is no phase called {unknown[0]}. Choose from {', '.join(PHASES)}.")
-    with _alone(run.store, needed=not dry_run):
-        phases = [_phase(run, name, dry_run=dry_run) for name in PHASES if name in only or not only]
+    with _alone(run.store, needed=not run.is_dry):
+        phases = [_phase(run, name) for name in PHASES if name in only or not only]
         usage = run.llm.usage if run.llm else Usage()
-        operation = None if dry_run else run.operation.id
+        operation = None if run.is_dry else run.operation.id
         report = SleepReport(operation, phases, run.check, usage, run.learned, run.insights)
         if operation:
             failures = [phase.name for phase in phases if phase.error]
@@ -59,13 +59,13 @@ def sleep(run: SleepRun, only: Sequence[str], *, dry_run: bool) -> SleepReport:
     return report
 
 
-def _phase(run: SleepRun, name: str, *, dry_run: bool) -> PhaseReport:
+def _phase(run: SleepRun, name: str) -> PhaseReport:
     started, changed, problem = time.perf_counter(), 0, None
     run.reporter.progress(name.capitalize(), 0, None)
     try:
         for work in PHASES[name](run):
             if work.planned:
-                done = work.planned if dry_run else work.do()
+                done = work.planned if run.is_dry else work.do()
                 changed += done if work.counted else 0
     except BrainError as error:
         run.note_failure(error)
@@ -80,8 +80,7 @@ def _alone(store: Store, *, needed: bool) -> Iterator[None]:
         return
     from filelock import FileLock, Timeout
 
-    with store.write():
-        pass  # A read-only store says so here, before any work.
+    store.check_writable()
     lock = FileLock(beside(store.path, "sleep"), timeout=0, mode=0o600)
     try:
         lock.acquire()

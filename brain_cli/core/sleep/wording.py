@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from brain_cli.language import markup, names, pieces, terms
+from brain_cli.language import dates, markup, names, pieces, terms
 from brain_cli.model import Memory
 
 _CHARS_READ = 1_500
@@ -158,4 +158,4 @@ def _quote(memory: Memory, phrase: str) -> str | None:
     if not (sentence := next(iter(on_subject or (sentences if memory.title else ())), None)):
         return None
     is_titled = memory.title and not sentence.startswith(memory.title)
-    return f"{f'{memory.title}: ' * bool(is_titled)}{sentence} ({memory.at.day} {memory.at:%b %Y})"
+    return f"{f'{memory.title}: ' * bool(is_titled)}{sentence} ({dates.in_words(memory.at)})"
