@@ -13,6 +13,7 @@ from brain_cli.encoders.manifest import Role
 from brain_cli.model import digest
 
 _SECONDS_BETWEEN_TRIES = 600
+_HUB_SETTINGS = ("HF_TOKEN", "HF_HUB_OFFLINE", "HF_ENDPOINT")
 
 
 class Step(NamedTuple):
@@ -67,7 +68,5 @@ class Preparation(NamedTuple):
     @property
     def _failure_file(self) -> Path:
         """Another token, or going online, deserves another try."""
-        settings = (
-            self.env.get(name, "") for name in ("HF_TOKEN", "HF_HUB_OFFLINE", "HF_ENDPOINT")
-        )
+        settings = (self.env.get(name, "") for name in _HUB_SETTINGS)
         return self.place.with_suffix(f".{digest(*settings)[:3]}.failed")

@@ -158,9 +158,7 @@ def _count_this_start(job: Preparation) -> None:
     """A process that is killed records no failure, and would be started again for ever."""
     with (job.scratch / _STARTS).open("ab") as starts:
         if starts.tell() >= _MOST_STARTS:
-            raise EncoderError(
-                "preparing it was killed again and again, perhaps for lack of memory"
-            )
+            raise EncoderError("it was killed again and again, perhaps for lack of memory")
         starts.write(b".")
 
 

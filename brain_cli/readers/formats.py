@@ -25,7 +25,7 @@ def _json(key: str, opening: str = r"\{") -> str:
 _ANY_JSON = ("json", None)
 _STAMP = r"\[\d{4}-\d\d-\d\d \d\d?:\d\d(?::\d\d)?(?: [AP]M)?\] "
 _NO_LEVEL = r"(?!\S*(?:ERROR|WARN|INFO|DEBUG|FATAL|CRITICAL|TRACE))"
-_OF_KEEP = r'(?=(?s:.*?)"(?:textContent|listContent|userEditedTimestampUsec)")'
+_OF_KEEP = r'(?=(?s:.*?)"(?:textContent|listContent|\w+TimestampUsec)")'
 TABLE = {
     "notion": Format("notion.read_notion", r" [0-9a-f]{32}\.(md|html)", is_document=True),
     "textbundle": Format("textbundle.read_textbundle", r"\.textbundle/text\.\w+", is_document=True),

@@ -171,7 +171,11 @@ def log(cli: Invocation, filters: Filters, limit: int) -> None:
         by = operation.caller.channel
         facts = (operation.undone_by and "undone", by != "user" and by)
         tail = "  " + " · ".join(fact for fact in facts if fact)
-        what = render.count(size, "memory") if size else "no change" * (not operation.undone_by)
+        what = (
+            render.count(size, "memory")
+            if size
+            else "nothing that is kept" * (not operation.undone_by)
+        )
         if first and size <= 4 and operation.kind != "sleep":
             what = render.gist(first, out.width - len(tail) - 31)
         when = (f"  {render.day(cli, operation.at):13}", "dim")

@@ -47,11 +47,8 @@ def choose(
         and (not marked or runs[0] == corrections.bare_value(correction))
     ):
         swap = _by_words(correction, runs[0], text, place, asked, marked and marked.old)
-    if (
-        not swap
-        and marked
-        and len(values.places(text, marked.old)) > len(values.find(correction)) > 0
-    ):
+    given = len(values.find(correction))
+    if not swap and marked and len(values.places(text, marked.old)) > given > 0:
         return None  # What the reader marked has another value too.
     swap = swap or marked
     if swap and swap.new:
@@ -66,7 +63,7 @@ def choose(
                 return None
             if ends := splice.fitted(correction, text, place, old, value):
                 return Swap(*ends)
-    if len(values.places(text, place)) > max(len(values.find(correction)), 1):
+    if len(values.places(text, place)) > max(given, 1):
         return None  # Replacing the statement would lose a value that the correction does not give.
     if is_sentence and place.of(text).strip() == text.strip():
         return Swap(place, asserted)
