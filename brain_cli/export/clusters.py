@@ -29,6 +29,11 @@ def find_clusters(snapshot: Snapshot, graph: igraph.Graph) -> list[Cluster]:
         if memory.id in snapshot.communities
     }
     _settle_with_neighbours(homes, graph)
+    # A name that is shared evenly between communities still belongs beside one of them.
+    for vertex, memory in enumerate(snapshot.memories):
+        if memory.kind == "entity" and vertex not in homes:
+            near = Counter(homes[other] for other in graph.neighbors(vertex) if other in homes)
+            homes.update((vertex, community) for community, _ in near.most_common(1))
     communities: dict[int, list[int]] = defaultdict(list)
     for vertex, community in sorted(homes.items()):
         communities[community].append(vertex)

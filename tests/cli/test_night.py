@@ -8,6 +8,7 @@ import pytest
 from brain_cli.core.revisions import review
 from brain_cli.core.sleep import read, revise
 from brain_cli.store.store import Store
+from tests.shell import EXAMPLE_NOTES
 from tests.terminal import Terminal
 
 
@@ -248,3 +249,10 @@ def test_an_answer_shows_the_note_that_finished_it(brain):
     brain("sleep")
     answer = brain.ask("who has my drill?")
     assert back in (answer["maybe_changed_by"], answer["sources"][0]["id"])
+
+
+def test_pages_on_different_subjects_do_not_conflict(brain):
+    brain("add", EXAMPLE_NOTES)
+    brain("sleep", "--only", "read")
+    doubted = {conflict["older"]["title"] for conflict in brain.show("conflicts")}
+    assert not doubted & {"Stopcock", "Fuse box", "River loop", "Apollo database"}

@@ -1,4 +1,4 @@
-"""Stores and exports of format 1. The fixtures were written by the release that had it."""
+"""Stores and exports of each format. The fixtures were written by the release that had it."""
 
 import gzip
 import signal
@@ -14,6 +14,7 @@ from tests.shell import ROOT
 
 FIXTURES = ROOT / "tests/fixtures"
 REVISED = "revised-store-1.sqlite.gz"
+SECOND = ["revised-store-2.sqlite.gz", "revised-export-2.jsonl"]
 KILLED_MIDWAY = """
 import os, signal
 from brain_cli import Brain
@@ -45,7 +46,7 @@ def test_the_first_format_opens_whole(brain, fixture):
     assert brain.show(brain.found("gate code")[0])["history"][0]["text"] == "The gate code is 1111"
 
 
-@pytest.mark.parametrize("fixture", [REVISED, "revised-export-1.jsonl"])
+@pytest.mark.parametrize("fixture", [REVISED, "revised-export-1.jsonl", *SECOND])
 def test_every_correction_stays_in_force(brain, fixture):
     load(brain, fixture)
     for question, right, stale in (
@@ -61,6 +62,14 @@ def test_every_correction_stays_in_force(brain, fixture):
         assert not [text for text in standing(brain) for word in stale if word in text]
     assert "The old kettle needs descaling" not in standing(brain)
     brain("doctor")
+
+
+@pytest.mark.parametrize("fixture", SECOND)
+def test_the_second_format_keeps_a_revised_value_and_a_finished_todo(brain, fixture):
+    load(brain, fixture)
+    assert "garage keypad 4417, shed padlock 2039" in standing(brain)
+    open_todos = [todo["text"] for todo in brain.show("todos")]
+    assert ("sweep the yard" in open_todos, "oil the hinge" in open_todos) == (True, False)
 
 
 def test_the_undo_history_still_works(brain):

@@ -13,7 +13,7 @@ from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.core.sleep.compare import Comparison, features, may_be_a_series
 from brain_cli.encoders.manifest import READER_FOLDER
 from brain_cli.encoders.protocols import sigmoid
-from brain_cli.language import deadlines, spans
+from brain_cli.language import cues, deadlines, spans, terms
 from brain_cli.store.store import Store
 
 WEIGHTS_FILE = READER_FOLDER / "changes.json"
@@ -53,7 +53,7 @@ def rate(compared: Sequence[Comparison], weights: Mapping[str, float], shift: fl
 def choose(rated: Sequence[Rated], notes_read: int) -> Iterator[tuple[Rated, bool]]:
     """Each with whether it is sure. A value is changed once: by the first note that surely does."""
     sure = sorted(filter(_is_sure, rated), key=lambda one: one.comparison.pair.new.note.at)
-    likely = [one for one in rated if one.chance >= WORTH_ASKING and not _is_sure(one)]
+    likely = [one for one in rated if _is_worth_asking(one) and not _is_sure(one)]
     room = min(max(notes_read // _NOTES_FOR_A_PROPOSAL, _FEWEST_PROPOSALS), _MOST_PROPOSALS)
     taken: list[Comparison] = []
     for one in (*sure, *likely):
@@ -65,6 +65,17 @@ def choose(rated: Sequence[Rated], notes_read: int) -> Iterator[tuple[Rated, boo
                 return
             taken.append(own)
             yield one, _is_sure(one)
+
+
+def _is_worth_asking(rated: Rated) -> bool:
+    """A page on one subject seldom changes a page on another without saying so."""
+    old, new = rated.comparison.pair.old, rated.comparison.pair.new
+    titles = [terms.phrase(part.note.title or "") for part in (old, new)]
+    # A title with a figure in it is a day's or a meeting's, and names no subject.
+    are_subjects = all(title and not any(map(str.isdigit, title)) for title in titles)
+    are_apart = are_subjects and titles[0] != titles[1]
+    says_so = cues.announces_change(new.place.of(new.note.text))
+    return rated.chance >= WORTH_ASKING and (says_so or not are_apart)
 
 
 def _is_sure(rated: Rated) -> bool:
