@@ -12,7 +12,7 @@ from brain_cli.core.recall.candidate import Candidate, Found, ranked
 from brain_cli.core.recall.lessons import Lessons
 from brain_cli.core.recall.matching import Matcher
 from brain_cli.core.recall.query import Query, read_query
-from brain_cli.core.recall.rerank import TOKENS_FOR_ANSWER, reranked
+from brain_cli.core.recall.rerank import reranked
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.encoders.models import Models
 from brain_cli.encoders.protocols import Reranker
@@ -36,7 +36,8 @@ class Request:
     """Episodes to take no lessons from, so that a check on them is fair."""
     among: tuple[str, ...] | None = None
     """If given, the only memories that may be found."""
-    rerank_tokens: int = TOKENS_FOR_ANSWER
+    most_excerpts: int | None = None
+    """How many long passages the reranker may read, within its budget of tokens."""
 
     @property
     def reach(self) -> Reach:
@@ -67,7 +68,7 @@ def recall(store: Store, models: Models, request: Request, warn: Callable[[str],
     pool = ranked(graph.with_turns(store, matcher, pool, weighting), weighting)
     pool = ranked(lessons.applied(pool), weighting)
     if reranker:
-        pool = ranked(reranked(reranker, query, pool, request.rerank_tokens), weighting)
+        pool = ranked(reranked(reranker, query, pool, request.most_excerpts), weighting)
         pool = ranked(lessons.applied(pool), weighting)
     pool = ranked(graph.with_links(store, query, matcher, pool, weighting), weighting)
     pool = ranked(lessons.applied(pool), weighting)

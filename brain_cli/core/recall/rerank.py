@@ -11,9 +11,9 @@ from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.query import Query
 from brain_cli.encoders.protocols import Reranker
 
-TOKENS_FOR_ANSWER = 420
-# For a list of hits, more than this moved the mean reciprocal rank by under 0.005.
-TOKENS_FOR_SEARCH = 240
+_TOKEN_BUDGET = 420
+# For a list of hits, reading more long notes moved the mean reciprocal rank by under 0.005.
+EXCERPTS_FOR_SEARCH = 3
 _WINDOW_TOKENS = 56
 _MOST_READ = 24
 _AT_LEAST = 2
@@ -21,19 +21,20 @@ _LOWEST_LOGIT, _LOGIT_RANGE = -11.0, 10.0
 
 
 def reranked(
-    reranker: Reranker, query: Query, ranked: Sequence[Candidate], tokens: int
+    reranker: Reranker, query: Query, ranked: Sequence[Candidate], most_excerpts: int | None
 ) -> list[Candidate]:
     """Being read can only raise a candidate, so the reranker cannot bury a graph hit."""
     texts: list[str] = []
-    spent, question = 0, reranker.count_tokens(query.text)
+    spent, excerpts, question = 0, 0, reranker.count_tokens(query.text)
     for candidate in ranked[:_MOST_READ]:
         passage = candidate.passage
         window = focus.window(query, passage.heading, passage.text, _WINDOW_TOKENS)
         text = embedding.in_context(passage, window)
         spent += question + reranker.count_tokens(text)
-        if len(texts) >= _AT_LEAST and spent > tokens:
+        if len(texts) >= _AT_LEAST and (spent > _TOKEN_BUDGET or excerpts == most_excerpts):
             break
         texts.append(text)
+        excerpts += window != passage.text
     read = [
         replace(candidate, logit=logit, signals={**candidate.signals, "rerank": signal})
         for candidate, logit in zip(ranked, reranker.score(query.text, texts), strict=False)

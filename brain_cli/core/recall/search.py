@@ -9,7 +9,7 @@ from brain_cli.core.recall import exact
 from brain_cli.core.recall.candidate import Candidate
 from brain_cli.core.recall.explain import as_hit
 from brain_cli.core.recall.pipeline import Recalled, Request, recall
-from brain_cli.core.recall.rerank import TOKENS_FOR_SEARCH
+from brain_cli.core.recall.rerank import EXCERPTS_FOR_SEARCH
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.encoders.models import Models
 from brain_cli.language import search_syntax, terms
@@ -43,7 +43,7 @@ def search(
     request = replace(request, text=" ".join([words, *unknown]).strip())
     if phrases or unknown:
         request = replace(request, among=_having(store, request, (*phrases, *unknown)))
-    recalled = recall(store, models, replace(request, rerank_tokens=TOKENS_FOR_SEARCH), warn)
+    recalled = recall(store, models, replace(request, most_excerpts=EXCERPTS_FOR_SEARCH), warn)
     if request.among is not None:
         return [as_hit(store, recalled, hit) for hit in recalled.hits]
     if is_far_from_everything(recalled):
