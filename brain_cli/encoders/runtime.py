@@ -14,6 +14,7 @@ from tokenizers import Encoding, Tokenizer
 
 from brain_cli.encoders.manifest import MODEL_FILE, TOKENIZER_FILE, Manifest, Role
 from brain_cli.encoders.protocols import Calibration
+from brain_cli.geometry import unit
 
 if TYPE_CHECKING:
     from brain_cli.encoders.protocols import Vectors
@@ -38,11 +39,6 @@ def in_parallel(work: Callable[[_T], _R], items: Sequence[_T]) -> list[_R]:
         return [work(item) for item in items]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, items))
-
-
-def _unit(vectors: Vectors) -> Vectors:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)
 
 
 @cache
@@ -115,7 +111,7 @@ class _Embedder:
 
 
 def _pool_windows(vectors: Sequence[Vectors], lengths: Sequence[int]) -> Vectors:
-    return _unit(np.average(_unit(np.array(vectors)), axis=0, weights=lengths))
+    return unit(np.average(unit(np.array(vectors)), axis=0, weights=lengths))
 
 
 class OnnxEmbedder(_Embedder):

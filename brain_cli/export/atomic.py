@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from brain_cli.durability import sync_folder
 from brain_cli.errors import BrainError, UsageError
 from brain_cli.termination import cleaning_up
 
@@ -32,7 +33,8 @@ def atomic_file(path: Path) -> Iterator[Path]:
             with temporary.open("rb+") as written:
                 os.fsync(written.fileno())
             temporary.replace(target)
-        _sync_folder(target.parent)
+        with suppress(OSError):
+            sync_folder(target.parent)
 
 
 @contextmanager
@@ -52,7 +54,8 @@ def atomic_folder(path: Path) -> Iterator[Path]:
             with suppress(FileNotFoundError):
                 target.rmdir()
             temporary.rename(target)
-        _sync_folder(target.parent)
+        with suppress(OSError):
+            sync_folder(target.parent)
 
 
 @contextmanager
@@ -66,13 +69,3 @@ def _explained(path: Path) -> Iterator[None]:
 def _behind_links(path: Path) -> Path:
     # Path.resolve raises RuntimeError on a symlink loop before Python 3.13.
     return Path(os.path.realpath(path))
-
-
-def _sync_folder(folder: Path) -> None:
-    """Make a rename durable where that is possible; Windows cannot open a folder."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from brain_cli.durability import sync_folder
 from brain_cli.errors import PassphraseError, StoreError
 from brain_cli.store import schema
 from brain_cli.store.connection import SECONDS_TO_WAIT, Connection, UnreadableError
@@ -92,12 +93,7 @@ def put_in_place(draft: Path, path: Path) -> None:
     for ending in ("wal", "shm"):
         beside(path, ending).unlink(missing_ok=True)
     draft.replace(path)
-    if os.name == "posix":
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+    sync_folder(path.parent)
 
 
 def _create(path: Path) -> None:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from brain_cli.geometry import unit
 from brain_cli.model import batches
 from brain_cli.store.connection import EACH, Connection, each
 from brain_cli.store.filters import Reach
@@ -52,15 +53,13 @@ def pack(vector: Vector) -> bytes:
 def unpack(blobs: Sequence[bytes]) -> Vector:
     import numpy as np
 
-    matrix = np.frombuffer(b"".join(blobs), np.int8).reshape(len(blobs), -1).astype(np.float32)
-    return np.asarray(matrix / np.linalg.norm(matrix, axis=1, keepdims=True), dtype=np.float32)
+    return unit(np.frombuffer(b"".join(blobs), np.int8).reshape(len(blobs), -1))
 
 
 def unit_mean(vectors: Sequence[Vector]) -> Vector:
     import numpy as np
 
-    mean = np.mean(vectors, axis=0, dtype=np.float32)
-    return np.asarray(mean / max(float(np.linalg.norm(mean)), 1e-9), dtype=np.float32)
+    return unit(np.mean(vectors, axis=0, dtype=np.float32))
 
 
 class Vectors:

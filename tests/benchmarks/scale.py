@@ -16,6 +16,7 @@ from statistics import mean
 import numpy as np
 
 from brain_cli.core.ingest import embedding
+from brain_cli.geometry import unit
 from brain_cli.language import terms
 from brain_cli.model import Filters, batches
 from brain_cli.store import vectors
@@ -101,8 +102,7 @@ def multiply(db, times):
 
 
 def noisy(rows, noise):
-    rows = rows + noise.normal(0, _NOISE, rows.shape).astype(np.float32)
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    return unit(rows + noise.normal(0, _NOISE, rows.shape))
 
 
 def stored(beside, size, notes, real):

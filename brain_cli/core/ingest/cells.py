@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from brain_cli.geometry import unit
+
 if TYPE_CHECKING:
     from brain_cli.store.vectors import Vector, Vectors
 
@@ -13,11 +15,6 @@ _PROBED = 8
 _ROUNDS = 4
 _SAMPLES_IN_A_CELL = 20
 _BLOCK = 8_192
-
-
-def _unit(rows: Vector) -> Vector:
-    lengths = np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
-    return np.asarray(rows / lengths, dtype=np.float32)
 
 
 class Cells:
@@ -28,14 +25,14 @@ class Cells:
         self._ids = np.array(ids)
         count = int(2 * len(ids) ** 0.5)
         step = max(len(ids) // (count * _SAMPLES_IN_A_CELL), 1)
-        sample = _unit(self._stored[::step].astype(np.float32))
+        sample = unit(self._stored[::step])
         self._mean = sample.mean(axis=0)
-        self._centres = _k_means(_unit(sample - self._mean), count)
+        self._centres = _k_means(unit(sample - self._mean), count)
         homes, lengths = [], []
         for start in range(0, len(ids), _BLOCK):
             block = self._stored[start : start + _BLOCK].astype(np.float32)
             lengths.append(np.linalg.norm(block, axis=1))
-            homes.append(((_unit(block) - self._mean) @ self._centres.T).argmax(axis=1))
+            homes.append(((unit(block) - self._mean) @ self._centres.T).argmax(axis=1))
         self._lengths, home = np.concatenate(lengths), np.concatenate(homes)
         self._members = [np.flatnonzero(home == cell) for cell in range(len(self._centres))]
 
@@ -51,5 +48,5 @@ def _k_means(sample: Vector, count: int) -> Vector:
     for _ in range(_ROUNDS):
         sums = centres.copy()
         np.add.at(sums, (sample @ centres.T).argmax(axis=1), sample)
-        centres = _unit(sums)
+        centres = unit(sums)
     return centres

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from brain_cli.core.ingest.embedding import without_speakers
 from brain_cli.core.recall.query import Query
+from brain_cli.geometry import unit
 from brain_cli.language import cues, names, terms
 from brain_cli.model import Episode, Memory
 from brain_cli.store.store import Store
@@ -34,8 +35,7 @@ def likeness(store: Store, query: Query, judged: Sequence[Episode]) -> list[floa
         prior = np.array(query.embedding.embedder.calibration.query_centre)
         # Unless there are many, the judged questions' own mean would hide their likeness.
         own = max(len(vectors) - _PRIOR_QUESTIONS, 0) / (len(vectors) + _PRIOR_QUESTIONS)
-        matrix = matrix - (own * matrix[1:].mean(axis=0) + (1 - own) * prior)
-        matrix /= np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9)
+        matrix = unit(matrix - (own * matrix[1:].mean(axis=0) + (1 - own) * prior))
         cosines = dict(zip(vectors, (matrix[1:] @ matrix[0]).tolist(), strict=True))
     return [
         1.0 if is_same else cosines.get(episode.id, words)
