@@ -316,7 +316,7 @@ class Brain:
 
     def done(self, *todos: str, scopes: Sequence[str] = ()) -> Done:
         """Close to-dos, each by its id or by words that match just one."""
-        from brain_cli.core.admin.todos import close
+        from brain_cli.core.revisions.todos import close
 
         operation = self._operation("done")
         return Done(operation.id, close(self._store, operation, todos, _listed(scopes)))

@@ -46,6 +46,11 @@ _NO_VALUE = re.compile(
     r"|other way a?round|backwards|mixed up|(?:ends|starts|begins) (?:in|with) \d+\W*$)",
     re.I,
 )
+_ANOTHER_SUBJECT = re.compile(
+    r"\b(?:wrong|different) [a-z]+\W*$|\bsome(?:one|body|thing) else\b"
+    r"|\bnot (?:me|mine|us|ours)\b|\b(?:that['’]?s|that is|that was) about (?![\d$£€¥])",
+    re.I,
+)
 _WORD = re.compile(r"\S+")
 _FILLER_TEXT = "actually really now instead sorry changed moved meant thats theyre hes shes"
 _FILLER = frozenset(map(terms.stem, _FILLER_TEXT.split()))
@@ -59,6 +64,15 @@ def adds(text: str) -> bool:
 def gives_no_value(text: str) -> bool:
     """As "it's the other way round" does: none of its words can stand in the old value's place."""
     return bool(_NO_VALUE.search(text, *assertion(text)))
+
+
+def disowns(text: str) -> bool:
+    """As "wrong person" and "that's Sam, not me" do: the answer is true, but of something else."""
+    return bool(_ANOTHER_SUBJECT.search(text))
+
+
+def without_disowning(text: str) -> str:
+    return _ANOTHER_SUBJECT.sub("", text)
 
 
 def denies_an_owner(text: str) -> bool:

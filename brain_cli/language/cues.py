@@ -42,6 +42,10 @@ _RELATIVE = (
     r"\b(\w+)['’]s (wife|husband|partner|(?:girl|boy)?friend|mum|mom|mother|dad|father|sister"
     r"|brother|son|daughter|boss|neighbou?r)\b"
 )
+_TODOS = (
+    r"\W*what(?: else)? (?:do|have) i (?:still )?(?:(?:need|have|got) to do|left to do)\W*"
+    r"|\W*(?:what(?:['’]?s| is| are) )?(?:left to do|(?:on )?my (?:open )?to[- ]?do(?:s| list))\W*"
+)
 _WHEN = r"^\W*when\b|\bhow long\b|\b(?:what|which) (?:date|day|month|year)\b"
 _TIME = (
     r"\b(?:yesterday|tomorrow|last|next|ago|since|recently|years?|months?|week(?:end)?s?"
@@ -75,12 +79,28 @@ def is_about_a_relative(sentence: str, question: str) -> bool:
     return {person, verb} <= asked and relative not in asked and "who" not in asked
 
 
+def owners(text: str) -> set[str]:
+    """The term "tom", of "what's Tom's password"."""
+    return set(terms.key_terms(" ".join(re.findall(r"\b(\w+)['’]s\b", text))))
+
+
 def without_change(text: str) -> str:
-    return re.sub(rf"{_CHANGE}|\bgo(?:es|ing) (?:up|down)\b|\bpushed\b", " ", text, flags=re.I)
+    return re.sub(
+        rf"{_CHANGE}|\bgo(?:es|ing) (?:up|down)\b|\bpushed\b|\bcalled off\b", " ", text, flags=re.I
+    )
 
 
 def is_cancelled(text: str) -> bool:
     return bool(re.search(r"\b(?:(?<!not )cancell?ed|called off)\b", text, re.IGNORECASE))
+
+
+def is_rescheduled(text: str) -> bool:
+    return bool(re.search(r"\b(?:moved|rescheduled|postponed|pushed)(?: back)? to\b", text, re.I))
+
+
+def is_a_repeat(text: str) -> bool:
+    """As "haircut again, 24 now" is: another event, which leaves the last one as it was."""
+    return bool(re.search(r"\b(?:again|this time)\b", text, re.IGNORECASE))
 
 
 def asks_when(question: str) -> bool:
@@ -97,6 +117,17 @@ def asks_for_an_event(question: str) -> bool:
     """As "when was the last oil change" does."""
     past = re.search(r"\b(?:did|was|were|last|latest|recent)\b", question, re.IGNORECASE)
     return asks_when(question) and bool(past)
+
+
+def looks_back(question: str) -> bool:
+    """As "who was my manager in March" does, where "since March" runs up to today."""
+    past = re.search(r"\b(?:did|was|were)\b", question, re.IGNORECASE)
+    return bool(past) and not re.search(r"\b(?:since|after|from)\b", question, re.IGNORECASE)
+
+
+def asks_for_todos(question: str) -> bool:
+    """As "what do I need to do" does, with no subject."""
+    return bool(re.fullmatch(_TODOS, question, re.IGNORECASE))
 
 
 def closing_verb(question: str) -> set[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from brain_cli.language import pieces, terms
+from brain_cli.language import pieces, terms, values
 from brain_cli.language.pieces import ITEM, Piece, Shape
 from brain_cli.model import Range
 
@@ -129,10 +129,16 @@ def _clauses(text: str, sentence: Range) -> list[Range]:
     for match, end in zip(breaks, ends, strict=False):
         before, after = plain[begin : match.start()], plain[match.end() : end]
         punctuated = match.group()[0] in ",;，；"
-        if all(_stands_alone(side, punctuated=punctuated) for side in (before, after)):
+        stand_alone = all(_stands_alone(side, punctuated=punctuated) for side in (before, after))
+        if stand_alone and not _lists_days(before, after):
             found.append(Range(start + begin, start + match.start()))
             begin = match.end()
     return [*found, Range(start + begin, sentence.stop)]
+
+
+def _lists_days(before: str, after: str) -> bool:
+    """As the halves of "gym is tues and thurs 7am" do."""
+    return all("weekday" in values.shapes(word) for word in (before.split()[-1], after.split()[0]))
 
 
 def _stands_alone(clause: str, *, punctuated: bool) -> bool:

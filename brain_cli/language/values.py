@@ -17,10 +17,10 @@ _SHAPES = {
     "time": r"\b\d{1,2}(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b|\b(?:noon|midnight)\b",
     "sum": r"[$£€¥]\d+(?:[.,]\d+)*|\b\d+(?:[.,]\d+)* ?(?:[€$]|(?:euro|dollar|pound)s?\b)",
     "phone": r"(?<![\w-])\+?\d(?:[ -]?\d){8,14}\b",
-    "weekday": r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b",
+    "weekday": r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)days?|mon|tues?|weds?|thurs?|fri)\b",
     "day": rf"\b\d{{1,2}}(?:(?:st|nd|rd|th)\b|(?= {_MONTH}\b))",
     "month": rf"\b{_MONTH}\b",
-    "code": r"\b(?=[\w-]*\d)(?=[\w-]*[a-z]\d|[\w-]+-)\w+(?:-\w+)*",
+    "code": r"\b(?=[\w-]*\d)(?=[\w-]*[a-z]\d|[\w-]+-)\w+(?:-\w+)*|\b[a-z]\w*[!#$%&*]\d\w*",
     "number": r"(?<![\w.-])\d+(?:[.,]\d+)*(?:[a-z]{1,3}\b|%|(?![\w-]))",
 }
 _VALUE = re.compile("|".join(f"(?P<{shape}>{form})" for shape, form in _SHAPES.items()), re.I)
@@ -58,6 +58,10 @@ def runs_like(given: Figures, held: Figures) -> list[Range]:
 
 def find(text: str) -> list[Value]:
     return [Value(match.lastgroup or "", match.group()) for match in _VALUE.finditer(text)]
+
+
+def without(text: str) -> str:
+    return _VALUE.sub(" ", text)
 
 
 def shapes(text: str) -> set[str]:

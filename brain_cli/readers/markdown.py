@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable, Iterator
 from datetime import datetime
 
 from brain_cli.errors import InputError
-from brain_cli.model import Item, Notice, Record
+from brain_cli.model import Item, LeftOut, Notice, Record
 from brain_cli.readers import logseq
 from brain_cli.readers.front_matter import Property, split_front_matter, split_page_properties
 from brain_cli.readers.markup import find_tags
@@ -46,6 +46,9 @@ def from_markdown(text: str, source: Source, name: str | None) -> Iterator[Item]
     is_ours = _named(front, "kind") and any(
         _OUR_ID.fullmatch(str(e.value)) for e in _named(front, "id")
     )
+    if is_ours and any(entry.value == "insight" for entry in _named(front, "kind")):
+        yield LeftOut("insights, which sleep makes again")
+        return
     words = _with_other_properties(body, front, front if is_ours else used)
     yield Record(
         text=words if words.strip() else text,

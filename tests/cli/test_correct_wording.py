@@ -98,3 +98,39 @@ def test_the_last_event_answers_and_no_correction_retires_it(brain):
     assert "3 Oct 2024" in brain.answer("when did I last descale the coffee machine")
     brain("correct", "no, 5 November")
     assert brain.show(last)["status"] == "current"
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        "no, that's sam, not me",
+        "that's about sam",
+        "no that's sam",
+        "that's sam's allergy, not mine",
+        "no, wrong person",
+        "that's someone else",
+    ],
+)
+def test_to_say_that_it_is_about_another_leaves_the_note_alone(brain, correction):
+    note, question = "sam is allergic to shellfish", "what am i allergic to?"
+    assert corrected(brain, note, question, correction) == ("rejects", note)
+    assert brain.answer(question) is None
+    assert brain.answer("what is sam allergic to?") == note
+
+
+def test_to_disown_an_answer_and_give_another_leaves_the_note_alone(brain):
+    note, question = "sam is allergic to shellfish", "what am i allergic to?"
+    assert corrected(brain, note, question, "not me, i'm allergic to nuts") == ("answers", note)
+    assert "nuts" in brain.answer(question)
+
+
+def test_a_word_of_the_statement_does_not_take_the_values_place(brain):
+    note = "priya handed billing over to tom"
+    assert corrected(brain, note, "who has billing?", "no, priya")[1] == note
+
+
+def test_a_password_with_a_sign_in_it_is_replaced_whole(brain):
+    corrected(brain, "wifi password is blueHeron!42", "wifi password?", "no, it's 7741")
+    reply = brain.ask("wifi password?")
+    assert reply["answer"] == "wifi password is 7741"
+    assert [was["text"] for was in reply["earlier"]] == ["blueHeron!42"]

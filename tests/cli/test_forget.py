@@ -181,3 +181,10 @@ def test_forgetting_one_yes_keeps_out_no_other(quick):
     quick("forget", quick.add_records([turn("a")], "--source", "s")["added"][0]["id"], "--yes")
     report = quick.add_records([turn("a"), turn("b")], "--source", "s")
     assert [entry["ref"] for entry in report["added"]] == ["b-1"]
+
+
+def test_undo_does_not_seem_to_bring_back_what_was_forgotten(brain):
+    brain("forget", brain.add("locker word is marmalade"), "--yes")
+    done = brain("undo")
+    assert "`forget` cannot be undone" in done.out
+    assert "puts it back" not in done.out + done.err

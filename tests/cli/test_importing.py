@@ -73,6 +73,17 @@ def test_brains_own_markdown_export_comes_back_as_it_stands(brain):
     assert not any("880" in hit["text"] for hit in other.hits("gym locker"))
 
 
+def test_the_insights_of_a_markdown_export_do_not_come_back_as_notes(brain):
+    brain.add("gym locker 880")
+    for _ in range(3):
+        brain.ask("gym locker code")
+    brain("sleep")
+    brain("export", "--format", "markdown", vault := brain.write("x", "").with_name("vault"))
+    assert list(vault.glob("Insights/*"))
+    (other := brain.another())("add", vault)
+    assert other.counts()["note"] == 1
+
+
 def test_untitled_notes_from_one_second_do_not_replace_each_other(quick):
     for name, text in (("home", "Fix the tap"), ("work", "Ship the release")):
         quick("add", quick.write(f"{name}.enex", enex(evernote("Untitled Note", text))))

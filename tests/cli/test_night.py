@@ -256,3 +256,40 @@ def test_pages_on_different_subjects_do_not_conflict(brain):
     brain("sleep", "--only", "read")
     doubted = {conflict["older"]["title"] for conflict in brain.show("conflicts")}
     assert not doubted & {"Stopcock", "Fuse box", "River loop", "Apollo database"}
+
+
+def test_a_repeat_of_an_event_leaves_the_last_one_as_it_was(brain):
+    first = brain.add("haircut at marco's, 22 quid", "--at", "90d")
+    brain.add("haircut at marco's again, 24 now")
+    brain("sleep")
+    assert brain.show(first)["current_text"] == "haircut at marco's, 22 quid"
+
+
+def test_a_changed_note_is_shown_as_written_too(brain):
+    old = brain.add("standup is at 9:30, retro is on friday", "--at", "9d")
+    brain.add("standup moved to 10:00")
+    brain("sleep")
+    assert "As written: standup is at 9:30, retro is on friday" in brain("show", old).out
+
+
+def test_what_is_coming_shows_a_later_note_that_calls_it_off(brain):
+    day = date.today() + timedelta(5)
+    brain.add(f"dinner w priya {day.day} {day:%b} at mowgli", "--at", "2d")
+    brain.add(f"dinner w tom {day.day} {day:%b} at home", "--at", "2d")
+    brain.add("dinner with priya cancelled")
+    assert {one["text"] for one in brain.show("today")["coming"]} == {
+        f"dinner w priya {day.day} {day:%b} at mowgli (but: dinner with priya cancelled)",
+        f"dinner w tom {day.day} {day:%b} at home",
+    }
+
+
+def test_ask_keeps_to_a_decision_that_both_stand(brain):
+    brain.add("bike lock 7731", "--at", "300d")
+    brain.add("took the spare key back from joan, it's in the lockbox now, code 5502")
+    brain("sleep")
+    terminal = Terminal(brain, "review")
+    terminal.read_until("[q]uit: ")
+    terminal.press("b")
+    terminal.finish()
+    reply = brain.ask("bike lock code?")
+    assert (reply["answer"], reply["maybe_changed_by"]) == ("bike lock 7731", None)

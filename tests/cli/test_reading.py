@@ -156,3 +156,58 @@ def test_without_the_reader_it_answers_and_says_so(brain, monkeypatch):
 def test_the_first_of_a_series_is_the_earliest(brain):
     add_in_order(brain, "ran a 10k in 61:20", "10k race today, 57:45", "another 10k, 54:02")
     assert brain.answer("what was my time in my first 10k").startswith("ran a 10k in 61:20")
+
+
+@pytest.mark.parametrize("slept", [False, True])
+@pytest.mark.parametrize(
+    ("old", "new", "question", "then", "now"),
+    [
+        ("my manager is helen", "helen left, reporting to dmitri now", "who {} my manager",
+         "helen", "dmitri"),
+        ("standup is at 9:30", "standup moved to 10:00", "what time {} standup", "9:30", "10:00"),
+    ],
+)  # fmt: skip
+def test_a_question_about_then_gets_the_value_of_then(brain, slept, old, new, question, then, now):
+    brain.add(old, "--at", "2025-02-11")
+    brain.add(new, "--at", "2025-08-04")
+    if slept:
+        brain("sleep")
+    assert brain.answer(question.format("was") + " in april 2025?") == old
+    assert now in brain.answer(question.format("was") + " in october 2025?")
+    assert then not in brain.ask(question.format("is"))["values"][0]["text"]
+
+
+def test_a_list_of_days_is_quoted_whole(brain):
+    add_in_order(brain, "swimming is tues and thurs 7am")
+    assert brain.answer("when is swimming?") == "swimming is tues and thurs 7am"
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "question"),
+    [
+        ("bike lock 7731", "took the spare key back, it's in the lockbox now, code 5502",
+         "bike lock code?"),
+        ("haircut at marco's, 22 quid", "dentist appt 6 jan 2:30pm",
+         "when did i last get a haircut?"),
+        ("wifi password is tangerine88", "tom's wifi password is yorkie123",
+         "what's the wifi password?"),
+    ],
+)  # fmt: skip
+def test_a_later_note_about_something_else_does_not_take_over(brain, first, later, question):
+    add_in_order(brain, first, later)
+    reply = brain.ask(question)
+    assert (reply["answer"].startswith(first), reply["earlier"]) == (True, [])
+
+
+def test_a_terse_correction_does_not_answer_for_another_owner(brain):
+    add_in_order(brain, "changed wifi pw to blueHeron!42", "tom's wifi pw is yorkie123")
+    brain.ask("what's the wifi password?")
+    brain("correct", "no, it's greyHeron!42")
+    assert "yorkie123" in brain.answer("what's tom's wifi password?")
+
+
+def test_a_maybe_does_not_mark_the_answer_as_earlier(brain):
+    add_in_order(
+        brain, "car insurance with admiral", "thinking about switching car insurance to aviva"
+    )
+    assert "earlier" not in brain("ask", "who is my car insurance with?").out

@@ -146,3 +146,15 @@ def test_a_list_after_one_label_is_several_todos_unless_it_is_one_sentence(quick
     }  # fmt: skip
     quick("undo")
     assert quick("show", "log").out.count("todo: email accountant") == 2
+
+
+@pytest.mark.parametrize(
+    "question", ["what do i need to do?", "What's on my to-do list", "what are my todos"]
+)
+def test_to_ask_what_is_to_do_lists_the_open_todos(brain, question):
+    note = brain.add("todo: descale kettle, order printer ink, email landlord")
+    brain.add("don't need to call the plumber, leak stopped")
+    brain("done", "printer ink")
+    reply = brain.ask(question)
+    assert sorted(reply["answer"].splitlines()) == ["descale kettle", "email landlord"]
+    assert [source["id"] for source in reply["sources"]] == [note]

@@ -23,6 +23,9 @@ def undo(
     undone = cli.brain().undo(operation)
     cli.out.document({"operation": undone.operation, "changed": undone.changed})
     size, kind = len(undone.changed), undone.target.kind
+    if not size and kind != "sleep":
+        cli.out.say(f"That {kind} has no memory left to take back, and `forget` cannot be undone.")
+        return
     many = kind == "sleep" or (size > 2 and kind != "correct")
     what = f'"{render.gist(undone.first, 36)}"' if undone.first else ""
     what = render.count(size, "memory") if many or not what else what

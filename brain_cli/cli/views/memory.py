@@ -10,6 +10,7 @@ from brain_cli.cli.invocation import Invocation
 from brain_cli.cli.views import subject
 from brain_cli.results import Details, Link, Said
 
+_SHORT_CHARS = 600
 _PER_BRANCH = 6
 _THROUGH_AN_ENTITY = 2
 _INWARD = {
@@ -34,7 +35,7 @@ def show(cli: Invocation, details: Details, said: Sequence[Said]) -> None:
     if memory.question and memory.kind != "insight":
         out.say(("Asked: ", "dim"), memory.question)
     out.say(memory.reading.strip("\n") or "I don't know.", wrap="```" not in memory.text)
-    if memory.kind == "correction" and memory.current_text is not None:
+    if memory.current_text is not None and len(memory.text) < _SHORT_CHARS:
         out.say(("As written: ", "dim"), memory.text)
     if episode:
         sure = None if episode.confidence is None else f"confidence {episode.confidence:.2f}"
@@ -55,9 +56,8 @@ def show(cli: Invocation, details: Details, said: Sequence[Said]) -> None:
         out.say()
     for version in reversed(details.history):
         out.say((f"Until {render.day(cli, version.until)} it said:", "dim"))
-        out.say(
-            version.text if len(version.text) < 600 else render.clip(version.text, 400), indent=2
-        )
+        is_short = len(version.text) < _SHORT_CHARS
+        out.say(version.text if is_short else render.clip(version.text, 400), indent=2)
 
 
 def _branch_name(link: Link) -> str:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from brain_cli.core.admin import todos
+from brain_cli.core.revisions import todos
 from brain_cli.core.revisions.resolve import Resolved
 from brain_cli.core.revisions.resolver import Resolver
-from brain_cli.language import cues, deadlines, markup, statements, terms
+from brain_cli.language import cues, deadlines, markup, statements, terms, values
 from brain_cli.language.deadlines import Upcoming
 from brain_cli.model import ADDABLE_KINDS, DAY, Filters, Memory, Range, local_time
 from brain_cli.results import Answered, Coming, Conflict, Overnight, Today, Todo
@@ -23,6 +23,7 @@ _DAYS_OVERDUE = 30
 _NEWS_DAYS = 1.5
 _OLDER_DAYS, _WEEK = 30, 7
 _NOTES_OF_THE_WEEK = 40
+_NOTES_OF_LATE, _NOTICE_CHARS = 100, 120
 _CHARS_READ = 20_000
 _STATE_KEY = "answers found"
 
@@ -56,7 +57,7 @@ def page(
     return Today(
         day,
         _todos(store, resolver, filters, now, naming),
-        _coming(store, resolver, naming, *days),
+        _with_doubts(store, resolver, filters, _coming(store, resolver, naming, *days)),
         list(_overnight(store, resolver, filters, now)),
         conflicts,
         list(_answered(store, resolver, filters, now)),
@@ -105,6 +106,30 @@ def _coming(
             (one.day, one.note): one for one in sorted(found.values(), key=lambda c: len(c.text))
         }.values()
     )
+
+
+def _with_doubts(
+    store: Store, resolver: Resolver, filters: Filters, coming: list[Coming]
+) -> list[Coming]:
+    """A later note that calls one off without naming its day may mean another, so both show."""
+    latest = store.nodes.newest(
+        replace(filters, kinds=ADDABLE_KINDS), _NOTES_OF_LATE * bool(coming)
+    )
+    notices = [
+        (note, set(terms.key_terms(values.without(cues.without_change(note.text)))))
+        for note in latest
+        if len(note.text) <= _NOTICE_CHARS
+        and (cues.is_cancelled(note.text) or cues.is_rescheduled(note.text))
+        and not resolver.of(note).effects
+    ]
+
+    def marked(one: Coming) -> Coming:
+        written, has = store.nodes.find(one.note).at, set(terms.key_terms(one.text))
+        later = (n for n, subject in notices if n.at > written and subject and subject <= has)
+        notice = next(later, None)
+        return one._replace(text=f"{one.text} (but: {notice.text.strip()})") if notice else one
+
+    return [marked(one) for one in coming]
 
 
 def _days_in(

@@ -9,10 +9,11 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 from typing import get_args
 
-from brain_cli.core.admin import subjects, today, todos
+from brain_cli.core.admin import subjects, today
 from brain_cli.core.admin.undo import LOGGED
 from brain_cli.core.learning import profile
 from brain_cli.core.recall import spelling
+from brain_cli.core.revisions import todos
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.language import spans, statements, terms
 from brain_cli.model import (

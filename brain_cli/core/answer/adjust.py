@@ -12,15 +12,23 @@ from brain_cli.language import cues, names, swaps, terms, values
 
 _PLAUSIBLE, _VOUCHED_FOR = 0.1, 0.95
 _LESSON_ODDS = 10
+_ONLY_A_DOUBT = 0.14
 _FAR_BEHIND = 6.0
 _WORDS_OF_A_SIBLING = 2
 _OUTSIDE_THE_PERIOD = _ANOTHER_NAME = 0.2
 
 
-def by_period(found: Sequence[Evidence], chances: Sequence[float]) -> list[float]:
-    pairs = [(e.hit.candidate.signal("date"), p) for e, p in zip(found, chances, strict=True)]
-    one_fits = any(fits and p > 0.5 for fits, p in pairs)
-    return [p if fits or not one_fits else p * _OUTSIDE_THE_PERIOD for fits, p in pairs]
+def by_period(query: Query, found: Sequence[Evidence], chances: Sequence[float]) -> list[float]:
+    """Notes of the period that was asked about come first, and then those that held during it."""
+    within = [bool(e.hit.candidate.signal("date")) for e in found]
+    by_then = [
+        fits or not query.is_before(e.hit.memory.at) for e, fits in zip(found, within, strict=True)
+    ]
+    for fitting in (within, by_then):
+        pairs = list(zip(fitting, chances, strict=True))
+        if any(fits and p > 0.5 for fits, p in pairs):
+            return [p if fits else p * _OUTSIDE_THE_PERIOD for fits, p in pairs]
+    return list(chances)
 
 
 def by_plain_words(
@@ -31,6 +39,7 @@ def by_plain_words(
     promising = (e for e, p in pairs if p > _PLAUSIBLE or (e.alone and e.alone.leads_on > 0))
     if all(query.names & evidence.missing(query) for evidence in promising):
         return [p * _ANOTHER_NAME for p in chances]
+    likely = [evidence for evidence, p in pairs if p > 0.5]
     has_match = any(p > _PLAUSIBLE and not evidence.missing(query) for evidence, p in pairs)
     restated = {e.hit.outdated_by: p for e, p in reversed(pairs) if p > 0.5}
     exact = {e.hit.id: own[0].of(e.note) for e in found if (own := quoting.labelled(query, e))}
@@ -42,9 +51,12 @@ def by_plain_words(
             is_beside
             or cues.is_about_a_relative(evidence.sentence, query.text)
             or _is_for_another_question(query, evidence)
+            or any(_is_anothers(query, evidence, other) for other in likely)
             or (has_match and _is_sibling(query, evidence))
         ):
             adjusted.append(0.0)
+        elif any(_is_unconnected(query, evidence, other) for other in likely):
+            adjusted.append(min(p, _ONLY_A_DOUBT))
         elif cues.is_passing(evidence.sentence):
             adjusted.append(p)
         else:
@@ -61,6 +73,29 @@ def _is_for_another_question(query: Query, evidence: Evidence) -> bool:
         return True
     is_bare = evidence.value_words >= set(terms.words(evidence.note))
     return is_bare and not hit.resolved.effects and not (taught and taught.is_reworded)
+
+
+def _is_anothers(query: Query, evidence: Evidence, other: Evidence) -> bool:
+    """Whose it is tells the two apart: "Tom's password" and "the password"."""
+    asked = cues.owners(query.text)
+    if evidence.hit.memory.kind == "correction":
+        return bool(asked & evidence.missing(query) - other.missing(query))
+    opening = " ".join(evidence.sentence.split()[:2])
+    owner = cues.owners(opening) - query.rarity.keys() - set(terms.index_terms(other.text))
+    is_apart = owner and not asked and query.found_in(opening)
+    return bool(is_apart) and evidence.follows(other) and not cues.announces_change(evidence.text)
+
+
+def _is_unconnected(query: Query, later: Evidence, earlier: Evidence) -> bool:
+    """It shares no word with an earlier answer, so nothing says that it changes that one."""
+    matched = query.rarity.keys() - earlier.missing(query)
+    if not (matched and later.follows(earlier)) or later.hit.memory.kind == "correction":
+        return False
+    lacking = terms.share(matched, later.missing(query))
+    if earlier.stands_beside(later):
+        return lacking > 0.5
+    is_tied = set(terms.key_terms(earlier.sentence)) & set(terms.key_terms(later.text))
+    return lacking == 1 and not is_tied and later.mark.wants_list <= 0
 
 
 def _is_sibling(query: Query, evidence: Evidence) -> bool:

@@ -65,10 +65,11 @@ def _single(recalled: Recalled, best: Weighed, likeliest: Sequence[Weighed]) -> 
     query, answer = recalled.query, best.evidence
     shown = [one.evidence for one in likeliest if one.answers >= _WORTH_CITING]
     rivals = [one for one in likeliest if would_change(one.evidence, answer)]
+    rivals = [one for one in rivals if not answer.stands_beside(one.evidence)]
     later = [one.evidence for one in rivals[:2] if one.answers >= _WORTH_CITING]
     is_in_doubt = later and rivals[0].answers >= WORTH_SHOWING and not answer.backwards
     before = [e for e, p, _ in likeliest if p >= _WAS_THE_ANSWER and would_change(answer, e)]
-    before = [] if answer.backwards else before
+    before = [e for e in before if not (answer.backwards or e.stands_beside(answer))]
     leading = [e for e, _, _ in likeliest if e.alone and e.alone.leads_on > 0][:1]
     earlier = [Earlier(e.words, e.hit.id, e.hit.memory.at) for e in before if e.words]
     drafted = draft.of_parts(recalled, [_part(query, answer, earlier)], best.stands)

@@ -10,11 +10,12 @@ from brain_cli.core.answer import compose, confidence, draft, read, revised, wei
 from brain_cli.core.answer.draft import Draft, Part
 from brain_cli.core.answer.excerpt import excerpt
 from brain_cli.core.recall import periods
-from brain_cli.core.recall.candidate import Found
+from brain_cli.core.recall.candidate import Found, as_found
 from brain_cli.core.recall.explain import label
 from brain_cli.core.recall.pipeline import Recalled, Request, recall
 from brain_cli.core.recall.query import Query
 from brain_cli.core.recall.search import is_far_from_everything
+from brain_cli.core.revisions import todos
 from brain_cli.encoders.models import Models
 from brain_cli.encoders.protocols import Reader
 from brain_cli.language import corrections, cues, markup, pieces, terms, values
@@ -23,7 +24,7 @@ from brain_cli.store.filters import Reach
 from brain_cli.store.store import Store
 
 _REJECTED = -0.7
-_MOST_OF_A_PERIOD = 30
+_MOST_LINES = 30
 _LINE_CHARS = 160
 # Past this a note is a document, and a question may be after a passage rather than a value.
 _DOCUMENT_TOKENS = 100
@@ -79,6 +80,8 @@ def _answer(
     store: Store, reader: Reader | None, recalled: Recalled, reach: Reach, barred: set[str]
 ) -> Draft:
     query = recalled.query
+    if cues.asks_for_todos(query.text) and not reach.as_of:
+        return _of_todos(store, recalled, reach)
     if query.period and not query.rarity:
         return _of_period(store, recalled, reach, query.period)
     hits = [hit for hit in recalled.hits if hit.id not in barred]
@@ -96,7 +99,7 @@ def _answer(
         return _by_words(recalled, hits)
     found = read.read(store, reader, recalled, reach, revised.with_subjects(recalled, said), barred)
     weighed = [
-        one._replace(evidence=revised.as_written(recalled.resolver, one.evidence))
+        one._replace(evidence=revised.as_written(recalled, one.evidence))
         for one in weigh.weigh(query, found)
     ]
     likeliest = sorted(weighed, key=lambda one: -one.answers)
@@ -166,17 +169,27 @@ def _by_words(recalled: Recalled, hits: Sequence[Found]) -> Draft:
 def _of_period(store: Store, recalled: Recalled, reach: Reach, period: Period) -> Draft:
     """A line for each note of those days, oldest first."""
     days = period.first, period.last
-    newest = periods.notes(store, recalled.resolver, reach, *days, _MOST_OF_A_PERIOD + 1)
-    notes = newest[:_MOST_OF_A_PERIOD][::-1]
+    newest = periods.notes(store, recalled.resolver, reach, *days, _MOST_LINES + 1)
+    notes = newest[:_MOST_LINES][::-1]
     lines = [
         f"{note.memory.at:%a} {note.memory.at.day} {note.memory.at:%b}: "
         + markup.as_text(label(note.memory, _LINE_CHARS))
         for note in notes
     ]
-    more = [f"(The last {_MOST_OF_A_PERIOD}; `brain show recent` has the rest.)"] * (
-        len(newest) > _MOST_OF_A_PERIOD
-    )
+    more = [f"(The last {_MOST_LINES}; `brain show recent` has the rest.)"]
+    return _of_lines(lines + more * (len(newest) > _MOST_LINES), notes)
+
+
+def _of_todos(store: Store, recalled: Recalled, reach: Reach) -> Draft:
+    """A line for each open to-do, the soonest due first."""
+    every = todos.still_open(store, recalled.resolver, store.agenda.tasks(reach.filters))
+    shown = every[:_MOST_LINES]
+    notes = filter(None, (recalled.resolver.get(todo.note) for todo in shown))
+    more = [f"(The first {_MOST_LINES}; `brain show todos` has the rest.)"]
+    lines = [todo.text for todo in shown] + more * (len(every) > _MOST_LINES)
+    return _of_lines(lines, draft.distinct(map(as_found, notes)))
+
+
+def _of_lines(lines: Sequence[str], notes: Sequence[Found]) -> Draft:
     drawn_from = [id_ for note in notes for id_ in note.resolved.reading.memories]
-    return (
-        Draft("\n".join([*lines, *more]), 1.0, notes, drawn_from=drawn_from) if notes else Draft()
-    )
+    return Draft("\n".join(lines), 1.0, notes, drawn_from=drawn_from) if notes else Draft()

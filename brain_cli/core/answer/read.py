@@ -97,6 +97,9 @@ class Evidence:
         """The question's terms that neither it nor its passage has."""
         return query.rarity.keys() - self._terms
 
+    def stands_beside(self, later: Evidence) -> bool:
+        return later.hit.id in self.hit.resolved.stands_beside
+
     def follows(self, other: Evidence) -> bool:
         return self.at < other.at if self.backwards else self.at > other.at
 

@@ -17,7 +17,7 @@ from brain_cli.core.revisions.reading import Change
 from brain_cli.core.revisions.resolve import Resolved
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.language import spans, statements, terms
-from brain_cli.model import Range
+from brain_cli.model import Range, local_time
 
 
 def with_subjects(recalled: Recalled, hits: Sequence[Found]) -> list[Found]:
@@ -69,16 +69,16 @@ def proposed(resolver: Resolver, answer: Evidence) -> list[Found]:
     return []
 
 
-def as_written(resolver: Resolver, evidence: Evidence) -> Evidence:
-    """The same value, in the note that says it."""
-    own = evidence.hit.resolved
+def as_written(recalled: Recalled, evidence: Evidence) -> Evidence:
+    """The same value, in the note that says it; or the old one, if the question is about then."""
+    own, resolver = evidence.hit.resolved, recalled.resolver
     changes = _by_notes(resolver, own)
     if own.memory.status != "superseded":
         marked = own.reading.part(evidence.value).memories if changes else []
         changes = [change for change in changes if set(change.words.memories) & set(marked)]
     if not changes:
         return evidence
-    if evidence.backwards:
+    if evidence.backwards or recalled.query.is_before(local_time(changes[0].at)):
         stored = reading.read(own.memory, (), Range(0, len(own.memory.text)))
         return _moved(evidence, replace(own, reading=stored, changes=()), changes[0].place)
     words = changes[0].words

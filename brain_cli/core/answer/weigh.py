@@ -34,7 +34,7 @@ class Weighed(NamedTuple):
 def weigh(query: Query, found: Sequence[Evidence]) -> list[Weighed]:
     """The likeliest to stand comes first."""
     chances = [chance(_weights(), row) for row in features(query, found)]
-    chances = adjust.by_period(found, chances)
+    chances = adjust.by_period(query, found, chances)
     chances = adjust.by_plain_words(query, found, chances)
     return last_word(found, adjust.by_lessons(query, found, chances))
 

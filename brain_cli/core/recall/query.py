@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from brain_cli.core.ingest import embedding
@@ -48,6 +48,10 @@ class Query:
         """The share of the question that these terms make up, rare ones counting for more."""
         total = sum(self.rarity.values())
         return sum(self.rarity.get(term, 0.0) for term in of_terms) / total if total else 0.0
+
+    def is_before(self, moment: datetime) -> bool:
+        """It asks how things stood in a period that had ended by then."""
+        return bool(self.period and self.period.last < moment.date()) and cues.looks_back(self.text)
 
     def found_in(self, text: str) -> set[str]:
         return self.rarity.keys() & terms.index_terms(text)

@@ -59,6 +59,8 @@ def _restates(query: Query, old: Found, new: Found) -> bool:
         not asked
         or query.names & (asked - still_asked)
         or not (announced or _drops_words(before, after))
+        or cues.is_passing(after)
+        or (not announced and cues.owners(after) - said)
     ):
         return False
     least_overlap, least_asked, slack = (
@@ -97,6 +99,7 @@ def _comparable(old: Found, new: Found) -> bool:
         and old.memory.speaker == new.memory.speaker
         and old.memory.scope == new.memory.scope
         and not hosts[0] & hosts[1]
+        and new.id not in old.resolved.stands_beside
         and not any(step.edge.type == "corrects" for step in earlier.path)
         and not (judged_apart and (later.signal("lesson") < 0 or judged_since))
     )

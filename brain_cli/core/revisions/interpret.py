@@ -57,6 +57,8 @@ def interpret(
         return Meaning("adds", first.source, first.place)
     if episode and _denies_the_subject(text, question, first):
         return Meaning("rejects", first.source)
+    if episode and corrections.disowns(text) and not _gives_a_figure(text, first):
+        return Meaning(_disowned(text, question, first), first.source)
     if episode and _has_another_subject(text, " ".join([question, *map(_about, quoted)]), is_known):
         return Meaning("unrelated")
     if episode and (beside := _neighbour(text, question, quoted)):
@@ -67,9 +69,18 @@ def interpret(
         return Meaning("answers", first.source)
     if first.source.memory.kind not in SAID_KINDS:
         return Meaning("replaces", first.source, Range(0, len(first.source.reading.text)))
+    return _replacement(text, question, quoted, first.source, value)
+
+
+def _replacement(
+    text: str, question: str, quoted: Sequence[Quoted], answered: Resolved, value: Range | None
+) -> Meaning:
+    """Which words of which source give way, if that is clear."""
     chosen = _statement(text, question, quoted)
     if not chosen or corrections.gives_no_value(text) or _is_an_event(text, question, chosen):
-        return Meaning("ambiguous", first.source)
+        return Meaning("ambiguous", answered)
+    if _only_repeats(text, chosen):
+        return Meaning("ambiguous" if cues.kind_asked(question) else "rejects", answered)
     source, chosen = chosen.source, _narrowed(text, question, chosen)
     marked = substitute.Swap(chosen.value, value) if chosen.value and value else None
     swap = substitute.choose(text, question, source.reading.text, chosen.place, marked)
@@ -94,8 +105,28 @@ def _denies_the_subject(text: str, question: str, quoted: Quoted) -> bool:
             or not denied & answered
             or corrections.denies_an_owner(text)
         )
-        and not (set(values.find(text)) - set(values.find(_about(quoted))))
+        and not _gives_a_figure(text, quoted)
     )
+
+
+def _disowned(text: str, question: str, quoted: Quoted) -> CorrectionEffect:
+    """The source stands. "Not me, I'm allergic to nuts" goes on to give the answer."""
+    said = corrections.substance(corrections.without_disowning(text))
+    said -= set(terms.key_terms(question))
+    return "answers" if said and said.isdisjoint(terms.index_terms(_about(quoted))) else "rejects"
+
+
+def _only_repeats(text: str, chosen: Quoted) -> bool:
+    """Its words are elsewhere in the statement, so in the value's place they would say nothing."""
+    if not chosen.value or corrections.denied(text) or values.find(text):
+        return False
+    note, said = chosen.source.reading.text, corrections.substance(text)
+    rest = _words(chosen).replace(chosen.value.of(note), " ")
+    return bool(said) and said <= set(terms.key_terms(rest))
+
+
+def _gives_a_figure(text: str, quoted: Quoted) -> bool:
+    return bool(set(values.find(text)) - set(values.find(_about(quoted))))
 
 
 def _names_another_note(text: str, question: str, is_known: Callable[[str], bool]) -> bool:

@@ -32,6 +32,8 @@ class Resolved:
     """The memory whose statement a correction is read as."""
     closings: Sequence[Revision] = ()
     """The revisions that say one of its to-dos is done."""
+    stands_beside: frozenset[str] = frozenset()
+    """The later memories that the user has said do not replace it."""
 
     def read(self, place: Range | None = None) -> Reading:
         """Its own text, or a part of that, with what is overruled in it changed."""
@@ -49,7 +51,13 @@ class Resolved:
 
 def resolve(memories: Mapping[str, Memory], revisions: Sequence[Revision]) -> dict[str, Resolved]:
     graph = _Graph(memories, chains.in_force(memories, revisions))
-    return {id_: graph.resolved(id_) for id_ in memories}
+    resolved = {id_: graph.resolved(id_) for id_ in memories}
+    for revision in revisions:
+        if revision.state == "dismissed" and revision.by and (old := resolved.get(revision.target)):
+            resolved[revision.target] = replace(
+                old, stands_beside=old.stands_beside | {revision.by}
+            )
+    return resolved
 
 
 class _Graph:

@@ -125,7 +125,8 @@ def may_be_a_series(one: Comparison) -> bool:
     return (
         has_figures
         and terms.share(set(terms.key_terms(before)), set(terms.key_terms(after))) >= _SAME_FORM
-        and not (cues.tells_a_state(before) or cues.announces_change(added))
+        and not cues.tells_a_state(before)
+        and (cues.is_a_repeat(added) or not cues.announces_change(added))
     )
 
 

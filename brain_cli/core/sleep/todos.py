@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from brain_cli.core.admin.todos import still_open
 from brain_cli.core.revisions import change
 from brain_cli.core.revisions.resolver import Resolver
+from brain_cli.core.revisions.todos import still_open
 from brain_cli.core.sleep.neighbours import Pair
 from brain_cli.core.sleep.run import SleepRun
 from brain_cli.encoders.protocols import WHAT_IS_TO_DO, Reader, is_it_done
