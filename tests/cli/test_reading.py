@@ -211,3 +211,9 @@ def test_a_maybe_does_not_mark_the_answer_as_earlier(brain):
         brain, "car insurance with admiral", "thinking about switching car insurance to aviva"
     )
     assert "earlier" not in brain("ask", "who is my car insurance with?").out
+
+
+def test_a_list_keeps_a_member_that_names_whose_it_is(brain):
+    add_in_order(brain, "oskar's book tip: Piranesi", "nadia's book tip: Middlemarch")
+    answer = brain.answer("which book tips have I had?")
+    assert ("Piranesi" in answer, "Middlemarch" in answer) == (True, True)

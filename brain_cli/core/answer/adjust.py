@@ -39,7 +39,8 @@ def by_plain_words(
     promising = (e for e, p in pairs if p > _PLAUSIBLE or (e.alone and e.alone.leads_on > 0))
     if all(query.names & evidence.missing(query) for evidence in promising):
         return [p * _ANOTHER_NAME for p in chances]
-    likely = [evidence for evidence, p in pairs if p > 0.5]
+    # The members of a list are no rivals.
+    likely = [e for e, p in pairs if p > 0.5 and e.mark.wants_list <= 0]
     has_match = any(p > _PLAUSIBLE and not evidence.missing(query) for evidence, p in pairs)
     restated = {e.hit.outdated_by: p for e, p in reversed(pairs) if p > 0.5}
     exact = {e.hit.id: own[0].of(e.note) for e in found if (own := quoting.labelled(query, e))}
@@ -95,7 +96,7 @@ def _is_unconnected(query: Query, later: Evidence, earlier: Evidence) -> bool:
     if earlier.stands_beside(later):
         return lacking > 0.5
     is_tied = set(terms.key_terms(earlier.sentence)) & set(terms.key_terms(later.text))
-    return lacking == 1 and not is_tied and later.mark.wants_list <= 0
+    return lacking == 1 and not is_tied
 
 
 def _is_sibling(query: Query, evidence: Evidence) -> bool:
