@@ -43,7 +43,11 @@ _PAST = re.compile(
     r"|went|came|put|said|found|sold|met|saw|had|left|brought)\b",
     re.IGNORECASE,
 )
-_ANY = re.compile(r"\[[ xX]?\]|[☐☑☒✓✔]|DONE|(?i:to[- ]?do|remind|action item| to |gotta|must )")
+# Most notes have none of these, and need not be split into sentences as they are added.
+_ANY = re.compile(
+    r"\[[ xX]?\]|[☐☑☒✓✔]|DONE"
+    r"|(?i:to[- ]?do|remind|action item|(?:need|have|got|remember|forget) to\s|gotta|must )"
+)
 
 
 class Task(NamedTuple):

@@ -123,8 +123,10 @@ def _with_doubts(
         and not resolver.of(note).effects
     ]
 
+    notes = store.nodes.many(one.note for one in coming)
+
     def marked(one: Coming) -> Coming:
-        written, has = store.nodes.find(one.note).at, set(terms.key_terms(one.text))
+        written, has = notes[one.note].at, set(terms.key_terms(one.text))
         later = (n for n, subject in notices if n.at > written and subject and subject <= has)
         notice = next(later, None)
         return one._replace(text=f"{one.text} (but: {notice.text.strip()})") if notice else one
