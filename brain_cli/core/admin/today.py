@@ -57,7 +57,7 @@ def page(
     return Today(
         day,
         _todos(store, resolver, filters, now, naming),
-        _with_doubts(store, resolver, filters, _coming(store, resolver, naming, *days)),
+        _with_doubts(store, resolver, filters, now, _coming(store, resolver, naming, *days)),
         list(_overnight(store, resolver, filters, now)),
         conflicts,
         list(_answered(store, resolver, filters, now)),
@@ -109,12 +109,11 @@ def _coming(
 
 
 def _with_doubts(
-    store: Store, resolver: Resolver, filters: Filters, coming: list[Coming]
+    store: Store, resolver: Resolver, filters: Filters, now: float, coming: list[Coming]
 ) -> list[Coming]:
     """A later note that calls one off without naming its day may mean another, so both show."""
-    latest = store.nodes.newest(
-        replace(filters, kinds=ADDABLE_KINDS), _NOTES_OF_LATE * bool(coming)
-    )
+    of_late = replace(filters, kinds=ADDABLE_KINDS, since=local_time(now - _OLDER_DAYS * DAY))
+    latest = store.nodes.newest(of_late, _NOTES_OF_LATE) if coming else []
     notices = [
         (note, set(terms.key_terms(values.without(cues.without_change(note.text)))))
         for note in latest
