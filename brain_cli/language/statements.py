@@ -137,8 +137,9 @@ def _clauses(text: str, sentence: Range) -> list[Range]:
 
 
 def _lists_days(before: str, after: str) -> bool:
-    """As the halves of "gym is tues and thurs 7am" do."""
-    return all("weekday" in values.shapes(word) for word in (before.split()[-1], after.split()[0]))
+    """As the halves of "gym is tues and thurs 7am" do, but not "bins monday, tuesday is glass"."""
+    are_days = all("weekday" in values.shapes(w) for w in (before.split()[-1], after.split()[0]))
+    return are_days and not _VERB.search(after)
 
 
 def _stands_alone(clause: str, *, punctuated: bool) -> bool:

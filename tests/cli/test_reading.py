@@ -182,6 +182,11 @@ def test_a_list_of_days_is_quoted_whole(brain):
     assert brain.answer("when is swimming?") == "swimming is tues and thurs 7am"
 
 
+def test_a_day_that_opens_a_clause_is_not_part_of_a_list(brain):
+    add_in_order(brain, "green bins go out monday, tuesday is glass recycling")
+    assert brain.answer("when do the green bins go out?") == "green bins go out monday"
+
+
 @pytest.mark.parametrize(
     ("first", "later", "question"),
     [
