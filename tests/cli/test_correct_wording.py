@@ -60,6 +60,63 @@ def test_the_next_answer_keeps_the_users_meaning(brain, note, question, correcti
     assert brain.answer(question) == answer
 
 
+@pytest.mark.parametrize(
+    ("note", "question", "correction", "reading"),
+    [
+        ("the warranty lasts 6 months", "how long is the warranty", "no, 2 years",
+         "the warranty lasts 2 years"),
+        ("rent is 1200 per month incl bills", "how much is rent", "no, 300 a week",
+         "rent is 300 a week incl bills"),
+        ("rent is 1200 with a garage", "how much is rent", "no 300 a week",
+         "rent is 300 a week with a garage"),
+        ("I take 20mg citalopram", "how much citalopram do I take", "no, 30 mg",
+         "I take 30 mg citalopram"),
+        ("yoga is tuesday evenings", "when is yoga", "no, thursday mornings",
+         "yoga is thursday mornings"),
+        ("bins go out monday", "when do bins go out", "no, every other friday",
+         "bins go out every other friday"),
+        ("Nina lives at 14 Elm Road", "where does nina live", "no, 7 Oak Lane",
+         "Nina lives at 7 Oak Lane"),
+        ("the staging db is postgres 14", "what is the staging db", "no, mysql 8",
+         "the staging db is mysql 8"),
+        ("shoe size 9 uk", "what's my shoe size", "no, 43 eu", "shoe size 43 eu"),
+        ("tyre pressure 33 front 30 rear", "front tyre pressure?", "35 psi",
+         "tyre pressure 35 psi front 30 rear"),
+        ("standup 9:30 zoom", "when is standup", "no, 10:15 sharp", "standup 10:15 zoom"),
+        ("lunch with jo tuesday 1pm", "when is lunch with jo", "no, next friday",
+         "lunch with jo next friday 1pm"),
+    ],
+)  # fmt: skip
+def test_a_figure_is_replaced_with_what_it_counts(brain, note, question, correction, reading):
+    corrected(brain, note, question, correction)
+    assert brain.answer(question) == reading
+
+
+def test_a_unit_is_replaced_when_the_note_is_named_too(brain):
+    id_ = brain.add("Boiler fitted by Gasco. The warranty lasts 6 months from delivery.")
+    brain("correct", "--memory", id_, "warranty is 2 years")
+    assert brain.show(id_)["current_text"].endswith("warranty lasts 2 years from delivery.")
+
+
+@pytest.mark.parametrize(
+    ("note", "question", "correction", "reading"),
+    [
+        ("we buy semi skimmed milk", "what milk do we buy?", "no, oat milk", "we buy oat milk"),
+        ("my car is a red Honda Civic", "what car do I have?", "no, it's a red Honda Jazz",
+         "my car is a red Honda Jazz"),
+        ("Ben works as a senior data engineer", "what is ben's job", "no, lead data engineer",
+         "Ben works as a lead data engineer"),
+        ("spare key is in the top kitchen drawer", "where is the spare key?",
+         "no, bottom kitchen drawer", "spare key is in the bottom kitchen drawer"),
+        ("The team meeting is on Tuesday", "when is the team meeting", "no, it's Tuesday",
+         "The team meeting is on Tuesday"),
+    ],
+)  # fmt: skip
+def test_a_word_that_both_values_have_is_kept_once(brain, note, question, correction, reading):
+    corrected(brain, note, question, correction)
+    assert brain.answer(question) == reading
+
+
 @pytest.mark.parametrize("correction", ["I don't know who owns it now", "it's the other way round"])
 def test_words_that_are_no_value_overrule_nothing(brain, correction):
     assert corrected(brain, OWNERS, "who owns search", correction) == ("ambiguous", OWNERS)

@@ -11,18 +11,21 @@ _PREPOSITIONS = (
     "above|at|behind|below|beneath|beside|by|in|inside|near|next to|on|opposite|outside|under|with"
 )
 _OPENING = re.compile(rf"(?:{_PREPOSITIONS}) ", re.IGNORECASE)
-_BEFORE = re.compile(rf"\b({_PREPOSITIONS}) (?:(?:an?|the|my|our) )?$", re.IGNORECASE)
+_ARTICLE = re.compile(r"(?:an?|the|my|our) ", re.IGNORECASE)
+_LEAD = re.compile(rf"({_PREPOSITIONS}) (?:{_ARTICLE.pattern})?", re.IGNORECASE)
+_BEFORE = re.compile(rf"\b{_LEAD.pattern}$", re.IGNORECASE)
 _CLAUSE = re.compile(r"(?:(?![,;.!]\s|[.!]$| [-–—] | because | since ).)*")
 _ITEM = re.compile(r"(?!and )[^,\s][^,]*")
-_MODIFIER = re.compile(rf"(?:(?:{_PREPOSITIONS}) )?+(?:(?:an?|the|my|our) )?+(\w+) \w", re.I)
+_MODIFIER = re.compile(rf"(?:{_OPENING.pattern})?+(?:{_ARTICLE.pattern})?+(\w+) \w", re.I)
 _PASSWORD = re.compile(r"\b(?:pass(?:word|phrase|code)|pwd?)\b", re.IGNORECASE)
 _ROLE = re.compile(r" (?:is|are) (?:the|our|my) \w+$")
 _REST_OF_A_NAME = re.compile(r"(?:,? [A-Z][a-z]+)+(?=\.?$)")
+_WORD = re.compile(r"[\w'’-]+")
 _FEWEST_ITEMS, _LONGEST_PHRASE = 3, 4
 
 
 def whole_phrase(correction: str, value: Range, statement: str) -> Range:
-    """ "It's British hip hop" means all three words, unless the statement has one already."""
+    """ "It's Thai green curry" means all three words, unless the statement has one already."""
     bare = corrections.bare_value(correction)
     words = terms.words(bare.of(correction))
     others = set(words) - set(terms.words(value.of(correction))) - {"of"}
@@ -33,6 +36,27 @@ def whole_phrase(correction: str, value: Range, statement: str) -> Range:
     lower_case = set(re.findall(r"\b[a-z]+", statement))
     is_new = others.isdisjoint(lower_case | terms.STOP_WORDS)
     return bare if is_announced and is_one_phrase and is_new and bare.covers(value) else value
+
+
+def aligned(
+    correction: str, text: str, place: Range, old: Range, new: Range
+) -> tuple[Range, Range]:
+    """Words that both values have are neither lost nor doubled, as in "oat milk milk"."""
+    new = _widened(correction, corrections.bare_value(correction), new, old.of(text))
+    return _widened(text, place, old, new.of(correction)), new
+
+
+def _widened(text: str, within: Range, part: Range, other: str) -> Range:
+    """Over the words on each side of it that the other value has and it lacks."""
+    wanted = set(map(terms.phrase, _WORD.findall(other)))
+    wanted -= set(map(terms.phrase, _WORD.findall(part.of(text))))
+    words = [word for word in _WORD.finditer(text, *within) if terms.phrase(word[0]) in wanted]
+    start, stop = part
+    for word in words:
+        stop = word.end() if text[stop : word.start()] == " " else stop
+    for word in reversed(words):
+        start = word.start() if text[word.end() : start] == " " else start
+    return Range(start, stop)
 
 
 def item(correction: str, text: str, old: Range, new: Range) -> Range | None:
@@ -67,7 +91,10 @@ def fitted(
     if not was or (not becomes and was.start < old.start):
         return old, new
     if not becomes:
-        return None
+        # "Bottom drawer" can stand where "top drawer" does, after the note's own "in the".
+        ends_alike = terms.words(old.of(text))[-1:] == terms.words(new.of(correction))[-1:]
+        lead = (_OPENING if _ARTICLE.match(correction, *new) else _LEAD).match(text, *old)
+        return (Range(lead.end(), old.stop), new) if lead and ends_alike else None
     if was.of(text).lower() == becomes.of(correction).lower():
         is_even = (was.start < old.start) == (becomes.start < new.start)
         return (

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from brain_cli.core.revisions import splice
+from brain_cli.core.revisions import splice, units
 from brain_cli.language import corrections, names, statements, terms, values
 from brain_cli.model import Range
 
@@ -61,6 +61,7 @@ def choose(
         if not (is_sentence and loses_nothing):
             if not (old := splice.item(correction, text, swap.old, value)):
                 return None
+            old, value = splice.aligned(correction, text, place, old, value)
             if ends := splice.fitted(correction, text, place, old, value):
                 return Swap(*ends)
     if len(values.places(text, place)) > max(given, 1):
@@ -138,7 +139,10 @@ def _by_shape(
     fits = [fit(option) for option in options]
     if not fits or fits.count(max(fits)) > 1 or (marked and not any(max(fits))):
         return None
-    return Swap(options[fits.index(max(fits))], value)
+    marks = marked or (None, None)
+    was = units.Figure(text, options[fits.index(max(fits))], place, marks[0])
+    becomes = units.Figure(correction, value, corrections.bare_value(correction), marks[1])
+    return Swap(*units.widened(was, becomes, asked))
 
 
 def _labelled(
