@@ -13,6 +13,10 @@ from brain_cli.errors import UsageError
 from brain_cli.model import DEFAULT_SCOPE
 
 SECRET_SETTINGS = ("api_key",)
+MIRROR_REFUSAL = (
+    "The store is encrypted, and a mirror would hold its notes as plain text. "
+    "If you want that, first run `brain config set mirror_plaintext true`"
+)
 _YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 
 

@@ -79,6 +79,11 @@ def merged(*tag_lists: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(tag for tags in tag_lists for tag in tags))
 
 
+def untagged(tags: Iterable[str], removed: Iterable[str]) -> list[str]:
+    gone = {tag.casefold() for tag in removed}
+    return [tag for tag in tags if tag.casefold() not in gone]
+
+
 def local_time(timestamp: float) -> datetime:
     return datetime.fromtimestamp(timestamp, UTC).astimezone()
 

@@ -44,10 +44,10 @@ _PAST = re.compile(
     re.IGNORECASE,
 )
 # Most notes have none of these, and need not be split into sentences as they are added.
-_ANY = re.compile(
-    r"\[[ xX]?\]|[☐☑☒✓✔]|DONE"
-    r"|(?i:to[- ]?do|remind|action item|(?:need|have|got|remember|forget) to\s|gotta|must )"
-)
+_SIGNS = (
+    "[]", "[ ]", "[x]", *"☐☑☒✓✔", "done ", "todo", "to-do", "to do", "remind", "action item",
+    "need to", "have to", "got to", "gotta", "must", "remember to", "forget to",
+)  # fmt: skip
 
 
 class Task(NamedTuple):
@@ -100,7 +100,8 @@ def _items(text: str, place: Range) -> list[Range]:
 
 
 def tasks(text: str) -> Iterator[Task]:
-    if not _ANY.search(text):
+    lower_case = text.lower()
+    if not any(sign in lower_case for sign in _SIGNS):
         return
     prose = [block.place for block in pieces.blocks(text) if block.shape != "code"]
     boxes = [box for block in prose for box in _BOX.finditer(text, *block)]

@@ -68,10 +68,7 @@ def _change(cli: Invocation, name: str, value: str | None) -> None:
         value = cli.stdin().readline().decode(errors="replace")
     parsed = None if value is None else settings.parse(name, value, name, env, cwd)
     if name == "mirror" and parsed and _would_expose(cli):
-        raise UsageError(
-            "The store is encrypted, and a mirror would hold its notes as plain text. "
-            "If you want that, first run `brain config set mirror_plaintext true`."
-        )
+        raise UsageError(f"{settings.MIRROR_REFUSAL}.")
     for dropped in settings.save(settings.config_file(env, cwd), name, parsed):
         cli.out.warn(f"{dropped} was for the previous provider, so it is unset.")
 

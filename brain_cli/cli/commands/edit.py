@@ -21,7 +21,7 @@ from brain_cli.cli.options import (
 )
 from brain_cli.cli.picking import note_called
 from brain_cli.errors import InputError, UsageError
-from brain_cli.model import AddOptions, Filters, Memory, Status
+from brain_cli.model import AddOptions, Filters, Memory, Status, untagged
 from brain_cli.results import Changed
 
 
@@ -81,10 +81,7 @@ def edit(
         cli.session.need_own_process()
     brain, note = cli.brain(), note_called(cli, " ".join(words)).memory
     if not in_editor:
-        gone = {name.casefold() for name in tags_of(untag)}
-        tags = [
-            name for name in (tags_of(tag) if tag else note.tags) if name.casefold() not in gone
-        ]
+        tags = untagged(tags_of(tag) if tag else note.tags, tags_of(untag))
         done = brain.edit(
             note.id, title=title, tags=tags if tag or untag else None, at=moment("--at", at),
             status=cast("Status | None", status), replaces=replaces,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from brain_cli.config import Settings
+from brain_cli.config import MIRROR_REFUSAL, Settings
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.errors import BrainError
 from brain_cli.model import SAID_KINDS, Filters, Memory, new_id
@@ -16,10 +16,6 @@ if TYPE_CHECKING:
     from brain_cli.export.mirror_folder import MirrorFolder
 
 _STATE_KEY = "mirrors"
-_REFUSAL = (
-    "The store is encrypted, and a mirror would hold its notes as plain text. "
-    "If you want that, run `brain config set mirror_plaintext true`"
-)
 
 
 def plan(
@@ -27,7 +23,7 @@ def plan(
 ) -> tuple[int, Callable[[], int]]:
     """How many copies are out of date, and the work that mends them."""
     if store.encrypted and not settings.mirror_plaintext:
-        raise BrainError(_REFUSAL)
+        raise BrainError(MIRROR_REFUSAL)
     if any(source.place == settings.mirror for source in store.sources.all()):
         raise BrainError(f"{settings.mirror} is synced as notes, so it cannot be the mirror too")
     # Every folder is remembered, so that `forget` reaches it after the setting has changed.

@@ -10,7 +10,7 @@ from brain_cli import readers
 from brain_cli.core.revisions import change
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.errors import NotFoundError, UsageError
-from brain_cli.model import SAID_KINDS, Filters, Memory, Operation, Status, merged
+from brain_cli.model import SAID_KINDS, Filters, Memory, Operation, Status, merged, untagged
 from brain_cli.store.store import Store
 
 
@@ -74,7 +74,7 @@ def retag(
     removed: Sequence[str],
 ) -> list[str]:
     """Every note that the filters allow, as one operation. Returns those that changed."""
-    changed, gone = [], {tag.casefold() for tag in removed}
+    changed = []
     with store.write(operation):
         notes = [
             m for m in store.nodes.stream(filters) if m.kind in SAID_KINDS and m.origin != "derived"
@@ -82,9 +82,7 @@ def retag(
         if not notes:
             raise NotFoundError("No note matches, so nothing was changed.")
         for note in notes:
-            if (
-                tags := merged((t for t in note.tags if t.casefold() not in gone), added)
-            ) != note.tags:
+            if (tags := merged(untagged(note.tags, removed), added)) != note.tags:
                 changed += edit(store, operation, note.id, {"tags": tags}, None, None)
     return changed
 
