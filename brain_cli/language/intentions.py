@@ -40,7 +40,7 @@ _AHEAD = re.compile(
 )
 _PAST = re.compile(
     r"\b(?:\w{2,}ed|done|did|sent|paid|bought|got|rang|wrote|written|spoke|told|gave|took|made"
-    r"|went|came|put|said|found|sold|met|saw|had|left|brought)\b",
+    r"|went|came|ran|put|said|found|sold|met|saw|had|left|brought)\b",
     re.IGNORECASE,
 )
 # Most notes have none of these, and need not be split into sentences as they are added.

@@ -163,6 +163,21 @@ def test_an_unconfirmed_replacement_is_a_conflict_for_the_user(quick, model):
     assert quick.show("conflicts") == []
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "was", "became"),
+    [
+        ("Walked 4 miles on Friday", "Walked 6 miles on Sunday", "4 miles", "6 miles"),
+        ("The choir meets in the crypt", "The choir meets a new tenor", "the crypt", "a new tenor"),
+    ],
+)
+def test_one_more_of_a_kind_retires_nothing(quick, model, first, second, was, became):
+    old = quick.add(first)
+    model.replies["links"] = link("replaces", was, became)
+    quick.add(second, "--wait")
+    assert quick.show(old)["status"] == "current"
+    assert len(quick.show("conflicts")) == 1
+
+
 def test_one_stale_line_does_not_retire_a_long_note(quick, model):
     old = quick.add("The shed key is under the blue pot. The mower needs petrol. The gate sticks.")
     model.replies["links"] = link("replaces", "under the blue pot", "now on the hall hook")

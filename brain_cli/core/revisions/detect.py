@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from brain_cli.language import corrections, cues, names, pieces, terms
+from brain_cli.language import corrections, cues, intentions, names, pieces, terms
 from brain_cli.llm.tasks import Link
 from brain_cli.model import Memory
 
@@ -56,11 +56,13 @@ def replaced_sentence(link: Link, old: Memory, new: Memory) -> str | None:
     values_before, values_after = _values(before), _values(after)
     if _names_another_subject(said, says, values_before, values_after):
         return None
-    if cues.announces_change(after):
+    # "The new code" takes the old one's place, but "a new book" is only one more.
+    if cues.announces_change(re.sub(r"(?i)\ba new\b", "", after)):
         return before if _is_one_value(dropped, said, values_before) else None
     # With no word of a change, only the same sentence with another figure or day will do.
     figures = all(_is_number(term) or term in _VALUE_WORDS for term in (*dropped, *gained))
-    return before if dropped and figures else None
+    is_an_event = intentions.looks_back(before) and not cues.tells_a_state(before)
+    return before if dropped and figures and not is_an_event else None
 
 
 def _is_one_value(dropped: list[str], said: list[str], values: set[str]) -> bool:
