@@ -195,6 +195,8 @@ class Corrected(NamedTuple):
     """What it revises or, if it revises nothing, what had answered."""
     words: str | None
     """The target's words that it replaces or adds to."""
+    unused_figures: tuple[str, ...]
+    """Those of the correction that the target has neither as it was nor as it now reads."""
 
     def document(self) -> Document:
         target = self.target if self.effect == "replaces" else None

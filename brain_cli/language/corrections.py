@@ -26,7 +26,8 @@ _PRONOUN_AND_VERB = re.compile(
 )
 _CLOSING = re.compile(
     r"(?:[,\s]+(?:actually|now|instead|these days|really|sorry|though|tho|in fact|does|is|did"
-    r"|my (?:bad|mistake)|typo))*[\s.!]*$",
+    r"|my (?:bad|mistake)|typo|lol|haha|btw|thanks|please|pls|with (?:an?|one|two) [a-z]['’]?s?))*"
+    r"[\s.!]*$",
     re.I,
 )
 _DENIAL = re.compile(
@@ -43,7 +44,12 @@ _ADDITION = re.compile(
 _SUBJECT = re.compile(r"((?:[\w'’]+ ){1,3}?)(?:is|are|was|has|moved|changed) ", re.I)
 _NO_VALUE = re.compile(
     r"\b(?:(?:don['’]?t|do not|can['’]?t) (?:know|remember)|no idea|not sure|dunno"
-    r"|other way a?round|backwards|mixed up|(?:ends|starts|begins) (?:in|with) \d+\W*$)",
+    r"|other way a?round|backwards|mixed up|(?:swapped|cancell?ed|called off)\W*$"
+    # A part of the value, or a distance from it.
+    r"|(?:ends|starts|begins) (?:in|with) \d+\W*$|(?:first|last) (?:\w+ )?digits?\b"
+    r"|(?:top|bottom) number\b|(?:earlier|later|more|less|longer|shorter|cheaper)\W*$"
+    r"|(?:pushed|put|moved|brought|went|gone) (?:it )?(?:back|forward|up|down) (?:by|an?|\d)"
+    r"(?!.* to ))",
     re.I,
 )
 _ANOTHER_SUBJECT = re.compile(
@@ -51,6 +57,7 @@ _ANOTHER_SUBJECT = re.compile(
     r"|\bnot (?:me|mine|us|ours)\b|\b(?:that['’]?s|that is|that was) about (?![\d$£€¥])",
     re.I,
 )
+_CLAUSE = re.compile(r"(?:(?![,;.!]\s|\s[-–—]\s).)+(?:[,;.!]|\s[-–—])?\s*", re.DOTALL)
 _WORD = re.compile(r"\S+")
 _FILLER_TEXT = "actually really now instead sorry changed moved meant thats theyre hes shes"
 _FILLER = frozenset(map(terms.stem, _FILLER_TEXT.split()))
@@ -63,7 +70,8 @@ def adds(text: str) -> bool:
 
 def gives_no_value(text: str) -> bool:
     """As "it's the other way round" does: none of its words can stand in the old value's place."""
-    return bool(_NO_VALUE.search(text, *assertion(text)))
+    said = assertion(text).of(text)
+    return bool(_NO_VALUE.search(said) or re.fullmatch(r"per \w+\W*", said))
 
 
 def disowns(text: str) -> bool:
@@ -78,6 +86,18 @@ def without_disowning(text: str) -> str:
 def denies_an_owner(text: str) -> bool:
     """As "that's Jo's plate, not Ben's" does."""
     return any(re.match(r"\w+['’]s\b", match[1]) for match in _denials(text, 0))
+
+
+def without_asides(text: str, old_value: set[str]) -> str:
+    """With spaces for each clause about the old value, as in "Jo left, it's Sam now"."""
+    start = _skip(_OPENING, text, 0)
+
+    def blanked(clause: re.Match[str]) -> str:
+        is_aside = old_value and old_value < substance(clause[0]) and not denied(clause[0])
+        return " " * len(clause[0]) if is_aside else clause[0]
+
+    rest = (text[:start] + _CLAUSE.sub(blanked, text[start:])).rstrip(" ,;-–—")
+    return rest if substance(rest) else text
 
 
 def subject(text: str) -> set[str]:

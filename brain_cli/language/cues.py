@@ -113,6 +113,11 @@ def kind_asked(question: str) -> str | None:
     return next((kind for kind, form in kinds.items() if re.match(form, question, re.I)), None)
 
 
+def asks_yes_or_no(question: str) -> bool:
+    opening = re.match(r"(?i)(?:is|are|am|was|were|do|does|did|can|has|have) ", question)
+    return bool(opening) and not re.search(r"(?i)\b(?:or|wh(?:at|en|ere|o|ich)|how)\b", question)
+
+
 def asks_for_an_event(question: str) -> bool:
     """As "when was the last oil change" does."""
     past = re.search(r"\b(?:did|was|were|last|latest|recent)\b", question, re.IGNORECASE)

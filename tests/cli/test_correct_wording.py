@@ -117,6 +117,57 @@ def test_a_word_that_both_values_have_is_kept_once(brain, note, question, correc
     assert brain.answer(question) == reading
 
 
+@pytest.mark.parametrize(
+    ("note", "question", "correction", "reading"),
+    [
+        ("sertraline 50mg mornings", "what dose of sertraline?", "doc upped it to 100",
+         "sertraline 100mg mornings"),
+        ("rent is £1200 pcm", "how much is rent", "1250", "rent is £1250 pcm"),
+        ("the budget is 40k", "what is the budget?", "45", "the budget is 45k"),
+        ("the budget is 40k", "what is the budget?", "45000", "the budget is 45000"),
+        ("backups are kept 90 days", "how long are backups kept?", "a year",
+         "backups are kept a year"),
+        ("call the vet by friday", "when do i need to call the vet?",
+         "by monday, theyre shut friday", "call the vet by monday"),
+        ("my manager is dana", "who is my manager?", "Dana moved teams. It's Yusuf.",
+         "my manager is Yusuf"),
+        ("the neighbours are pat and linda", "who are the neighbours?", "it's Lynda with a y",
+         "the neighbours are pat and Lynda"),
+        ("oil is 5w-30. tyres 33 psi front 30 rear", "rear tyre pressure?", "32",
+         "tyres 33 psi front 32 rear"),
+        ("car takes 5w-30, 4.2 litres", "how much oil does the car take?", "more like 4.5",
+         "car takes 5w-30, 4.5 litres"),
+        ("book club is first wednesday of the month", "when is book club?",
+         "last wednesday not first", "book club is last wednesday of the month"),
+    ],
+)  # fmt: skip
+def test_the_rest_of_the_statement_is_kept(brain, note, question, correction, reading):
+    corrected(brain, note, question, correction)
+    assert brain.answer(question) == reading
+
+
+@pytest.mark.parametrize(
+    ("note", "question", "correction"),
+    [
+        ("the flight leaves at 07:25", "when does the flight leave?", "they put it back an hour"),
+        ("plumber 07700 900412", "plumber's number?", "last three digits are 421"),
+        ("offsite is in brighton", "where is the offsite?", "its cancelled"),
+        ("priya is vegetarian and allergic to cashews", "is priya vegetarian?", "no she eats fish"),
+    ],
+)
+def test_what_cannot_stand_in_the_values_place_is_not_put_there(brain, note, question, correction):
+    assert corrected(brain, note, question, correction) == ("ambiguous", note)
+
+
+def test_what_a_correction_says_beyond_its_value_is_shown(brain):
+    brain.add("mia shoe size 12, theo is a 3")
+    brain.ask("what shoe size is mia?")
+    assert "4 changed nothing" in brain("correct", "she's a 13 now and theo's a 4").err
+    assert "theo's a 4" in brain("ask", "what shoe size is mia?").out
+    assert not brain("correct", "no, 11").err
+    assert "you said" not in brain("ask", "what shoe size is mia?").out
+
+
 @pytest.mark.parametrize("correction", ["I don't know who owns it now", "it's the other way round"])
 def test_words_that_are_no_value_overrule_nothing(brain, correction):
     assert corrected(brain, OWNERS, "who owns search", correction) == ("ambiguous", OWNERS)

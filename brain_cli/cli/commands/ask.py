@@ -127,12 +127,17 @@ def _gist(cli: Invocation, hit: Hit) -> str:
 
 
 def _remarks(cli: Invocation, answer: Answer, hit: Hit) -> Iterator[str]:
-    """What the answer was before, the day that "yesterday" was, or what the words were said of."""
-    from brain_cli.language import dates, terms
+    """The earlier answer, the rest of a correction, the day of "yesterday", and the subject."""
+    from brain_cli.language import corrections, dates, terms
 
     memory = hit.memory
     for before in answer.earlier[:2]:
         yield f'was "{render.clip(before.text, cli.out.width - 32)}" ({render.day(cli, before.at)})'
+    shown = " ".join([answer.question, answer.text or "", *(was.text for was in answer.earlier)])
+    if memory.kind == "correction" and corrections.substance(memory.text).difference(
+        terms.key_terms(shown)
+    ):
+        yield f'you said "{render.clip(memory.text, 2 * cli.out.width - 24)}"'
     yield from dates.spelled_out("" if answer.model else answer.text or "", memory.at.date())
     asked = set(terms.key_terms(memory.question or ""))
     if asked - set(terms.key_terms(answer.question)) and asked.isdisjoint(

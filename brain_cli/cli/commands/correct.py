@@ -68,6 +68,8 @@ def _show(cli: Invocation, done: Corrected) -> None:
         out.say(f"{verb} ", (short, "cyan"), f' "{words}"', (_UNDO, "dim"))
         if done.correction.current_text and done.effect == "replaces":
             out.say(("Now: ", "dim"), render.clip(done.correction.reading, out.width - 8), indent=2)
+            if unused := ", ".join(done.unused_figures):
+                out.warn(f"{unused} changed nothing. To correct another fact, ask for it first.")
     elif done.effect == "unrelated":
         out.say("That is about something else, so it stands by itself", (_UNDO, "dim"))
     elif done.effect == "rejects" and not target:

@@ -11,7 +11,7 @@ from brain_cli.core.revisions.resolve import Resolved
 from brain_cli.core.revisions.resolver import Resolver
 from brain_cli.encoders.protocols import Reader, in_light_of
 from brain_cli.errors import UsageError
-from brain_cli.language import corrections, spans, statements, terms
+from brain_cli.language import corrections, spans, statements, terms, values
 from brain_cli.model import SAID_KINDS, Edge, Episode, Memory, Operation, Quote, Range, new_id
 from brain_cli.results import Corrected
 from brain_cli.store.store import Store
@@ -35,15 +35,17 @@ def correct(
         question=subject.question,
         origin="agent" if operation.caller.channel == "agent" else "user",
     )  # fmt: skip
-    value = None
+    said, value = text, None
     if episode:
         # The words are safe, and answer that question, before the reader sees them.
         with store.write(operation):
             store.add(correction)
-        value = _new_value(reader, episode, text)
+        marked = " ".join(quote.value.exact for quote in episode.quotes[:1] if quote.value)
+        said = corrections.without_asides(text, set(terms.key_terms(marked)))
+        value = _new_value(reader, episode, said)
     with store.write(operation):
         quoted = list(_quoted(store, Resolver(store), subject))
-        meaning = interpret(text, episode, quoted, value, partial(_is_known, store, correction.id))
+        meaning = interpret(said, episode, quoted, value, partial(_is_known, store, correction.id))
         if not episode:
             if meaning.effect == "ambiguous":
                 raise UsageError(
@@ -58,13 +60,17 @@ def correct(
             store.judge(episode, "bad", _verdicts(correction, meaning), operation.at)
     after = Resolver(store)
     about = after.get(target or (meaning.source.memory.id if meaning.source else None))
+    stored = after.of(correction).memory
+    kept = f"{stored.reading} {about.memory.text if about else ''}"
+    figures = values.find(corrections.assertion(text).of(text))
     return Corrected(
         operation.id,
-        after.of(correction).memory,
+        stored,
         episode.id if episode else None,
         meaning.effect,
         about.memory if about else None,
         meaning.place.of(meaning.source.reading.text) if meaning.place and meaning.source else None,
+        tuple(one.text for one in figures if one.text not in kept),
     )
 
 

@@ -17,6 +17,7 @@ _SAME_SHAPE = 1.5
 _TERSE_TERMS = 4
 _CHARS_READ = 50_000
 _HALF = re.compile(r"(?!and )\S(?:(?! and ).)*(?: and (?=\S)|$)")
+_GOES_ON = re.compile(r"[.@]\w")
 _ATTRIBUTES = frozenset(terms.key_terms("name number code price answer date time right one"))
 
 
@@ -171,8 +172,8 @@ def _is_an_event(text: str, question: str, chosen: Quoted) -> bool:
 def _narrowed(text: str, question: str, chosen: Quoted) -> Quoted:
     """Without a marked value that the words show to be another fact's."""
     note, asked = chosen.source.reading.text, set(terms.key_terms(question))
-    if not chosen.value:
-        return chosen
+    if not chosen.value or substitute.is_no_amount(question, chosen.value.of(note)):
+        return chosen._replace(value=None)
     halves = [Range(*match.span()) for match in _HALF.finditer(note, *chosen.place)]
     # The question ends with what it is about.
     last = [t for t in terms.key_terms(question) if t in terms.key_terms(_words(chosen))][-1:]
@@ -233,7 +234,8 @@ def _statement(text: str, question: str, quoted: Sequence[Quoted]) -> Quoted | N
     found = [
         option._replace(
             place=statement.place,
-            value=option.value if option.value and statement.place.overlaps(option.value) else None,
+            value=option.value
+            and _inside(option.source.reading.text, option.value, statement.place),
         )
         for option in quoted
         for statement in statements.overlapping(option.source.reading.text, option.place)
@@ -253,6 +255,14 @@ def _statement(text: str, question: str, quoted: Sequence[Quoted]) -> Quoted | N
         o for o, fit in zip(found, fits, strict=True) if o.value and fit > max(fits) - _SAME_SHAPE
     )
     return next(marked, best[0] if len(best) == 1 else None)
+
+
+def _inside(text: str, mark: Range, statement: Range) -> Range | None:
+    """A mark may run on into the next statement, or into the first part of an address."""
+    start, stop = max(mark.start, statement.start), min(mark.stop, statement.stop)
+    if _GOES_ON.match(text, stop):
+        stop = start + len(text[start:stop].rpartition(" ")[0]) if " " in text[start:stop] else stop
+    return Range(start, stop) if start < stop else None
 
 
 def _words(quoted: Quoted) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from difflib import SequenceMatcher
 
 from brain_cli.language import corrections, terms, values
 from brain_cli.model import Range
@@ -14,13 +15,14 @@ _OPENING = re.compile(rf"(?:{_PREPOSITIONS}) ", re.IGNORECASE)
 _ARTICLE = re.compile(r"(?:an?|the|my|our) ", re.IGNORECASE)
 _LEAD = re.compile(rf"({_PREPOSITIONS}) (?:{_ARTICLE.pattern})?", re.IGNORECASE)
 _BEFORE = re.compile(rf"\b{_LEAD.pattern}$", re.IGNORECASE)
-_CLAUSE = re.compile(r"(?:(?![,;.!]\s|[.!]$| [-–—] | because | since ).)*")
+_CLAUSE = re.compile(r"(?:(?![,;.!]\s|[.!]$| [-–—] | because | cos | since ).)*")
 _ITEM = re.compile(r"(?!and )[^,\s][^,]*")
 _MODIFIER = re.compile(rf"(?:{_OPENING.pattern})?+(?:{_ARTICLE.pattern})?+(\w+) \w", re.I)
 _PASSWORD = re.compile(r"\b(?:pass(?:word|phrase|code)|pwd?)\b", re.IGNORECASE)
 _ROLE = re.compile(r" (?:is|are) (?:the|our|my) \w+$")
 _REST_OF_A_NAME = re.compile(r"(?:,? [A-Z][a-z]+)+(?=\.?$)")
 _WORD = re.compile(r"[\w'’-]+")
+_RESPELT = 0.8
 _FEWEST_ITEMS, _LONGEST_PHRASE = 3, 4
 
 
@@ -43,7 +45,20 @@ def aligned(
 ) -> tuple[Range, Range]:
     """Words that both values have are neither lost nor doubled, as in "oat milk milk"."""
     new = _widened(correction, corrections.bare_value(correction), new, old.of(text))
-    return _widened(text, place, old, new.of(correction)), new
+    return _misspelt(text, old, new.of(correction)) or _widened(
+        text, place, old, new.of(correction)
+    ), new
+
+
+def _misspelt(text: str, old: Range, new: str) -> Range | None:
+    """The one word of "Pat and Linda" that "Lynda" spells otherwise."""
+    alike = [
+        Range(*word.span())
+        for word in _WORD.finditer(text, *old)
+        if new.isalpha()
+        and _RESPELT <= SequenceMatcher(None, word[0].lower(), new.lower()).ratio() < 1
+    ]
+    return alike[0] if len(alike) == 1 else None
 
 
 def _widened(text: str, within: Range, part: Range, other: str) -> Range:
@@ -87,6 +102,9 @@ def fitted(
         new = Range(new.start, new.stop + len(marks) - len(marks.lstrip("!?#*")))
     if terms.words(new.of(correction)) in (["yes"], ["no"]):
         return None
+    article = re.search(r"(?i)\ban? $", correction[: new.start])
+    if article and text[old.start].isdigit() and not values.find(new.of(correction)):
+        new = Range(article.start(), new.stop)  # The "a" of "a year" is its number.
     was, becomes = _preposition(text, place.start, old), _preposition(correction, 0, new)
     if not was or (not becomes and was.start < old.start):
         return old, new

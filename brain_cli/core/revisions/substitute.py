@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from brain_cli.core.revisions import splice, units
-from brain_cli.language import corrections, names, statements, terms, values
+from brain_cli.language import corrections, cues, names, statements, terms, values
 from brain_cli.model import Range
 
 _WORD = re.compile(r"[^\s(\"“]*[\w%+#](?=[^\w\s]*(?:\s|$))")
@@ -32,28 +32,26 @@ def choose(
 ) -> Swap | None:
     """`marked` has the values that the reader saw. None if it could mean several facts."""
     asked, held = set(terms.key_terms(question)), set(terms.key_terms(place.of(text)))
-    asserted, said = corrections.assertion(correction), corrections.substance(correction)
-    runs = corrections.new_words(correction, held | asked)
-    figures = {term for value in values.find(correction) for term in terms.key_terms(value.text)}
+    said, given = corrections.substance(correction), values.find(correction)
+    figures = {term for value in given for term in terms.key_terms(value.text)}
     restated = said & (held | asked) - figures
-    is_sentence = len(said) > 1 and len(restated) >= max(1, len(held & asked) / 2)
+    is_sentence = len(said) > 1 and bool(restated & held) and len(restated) >= len(held & asked) / 2
     swap = _by_shape(correction, text, place, asked, marked)
-    is_bare = len(runs) == 1 and len(said - restated) <= _LONGEST_BARE_VALUE
     names_none = figures and not (asked or restated)
-    if (
-        not swap
-        and is_bare
-        and not names_none
-        and (not marked or runs[0] == corrections.bare_value(correction))
-    ):
-        swap = _by_words(correction, runs[0], text, place, asked, marked and marked.old)
-    given = len(values.find(correction))
-    if not swap and marked and len(values.places(text, marked.old)) > given > 0:
-        return None  # What the reader marked has another value too.
+    if not (swap or names_none) and len(said - restated) <= _LONGEST_BARE_VALUE:
+        swap = _by_words(correction, text, place, asked, marked and marked.old)
+    if not (swap or is_sentence) and cues.asks_yes_or_no(question):
+        # "She eats fish now" is no value to put in the place of "vegetarian".
+        return Swap(place, None) if len(held - asked) < 2 else None
     swap = swap or marked
+    if swap and (
+        is_no_amount(question, swap.old.of(text))
+        or (swap is marked and len(values.places(text, swap.old)) > len(given) > 0)
+    ):
+        return None
     if swap and swap.new:
         value = _whole_name(correction, swap.new, asked)
-        value = splice.whole_phrase(correction, value, text[place.start : place.stop])
+        value = splice.whole_phrase(correction, value, place.of(text))
         subject = held - set(terms.key_terms(swap.old.of(text)))
         more = said - restated - set(terms.key_terms(value.of(correction)))
         # The user's own sentence is better, if it says no less than the note did.
@@ -63,17 +61,28 @@ def choose(
                 return None
             old, value = splice.aligned(correction, text, place, old, value)
             if ends := splice.fitted(correction, text, place, old, value):
-                return Swap(*ends)
-    if len(values.places(text, place)) > max(given, 1):
-        return None  # Replacing the statement would lose a value that the correction does not give.
+                return Swap(units.less_its_sign(text, ends[0], ends[1].of(correction)), ends[1])
+    return _whole_statement(correction, text, place, held - asked, is_sentence=is_sentence)
+
+
+def _whole_statement(
+    correction: str, text: str, place: Range, unasked: set[str], *, is_sentence: bool
+) -> Swap | None:
+    """None if that would lose a value that the correction does not give."""
+    figures, asserted = len(values.places(text, place)), corrections.assertion(correction)
+    if figures > max(len(values.find(correction)), 1):
+        return None
     if is_sentence and place.of(text).strip() == text.strip():
         return Swap(place, asserted)
     if is_sentence:
         return Swap(_without_full_stop(text, place), _without_full_stop(correction, asserted))
-    says_one_thing = (
-        len(values.places(text, place)) < 2 and len(held - asked) <= _LONGEST_VALUE_TERMS
-    )
-    return Swap(place, None) if says_one_thing else None
+    return Swap(place, None) if figures < 2 and len(unasked) <= _LONGEST_VALUE_TERMS else None
+
+
+def is_no_amount(question: str, value: str) -> bool:
+    """The question asks how much, and the value is a day, a time or a code."""
+    shapes = values.shapes(value)
+    return cues.kind_asked(question) == "amount" and bool(shapes) and not shapes & {"number", "sum"}
 
 
 def _whole_name(correction: str, value: Range, asked: set[str]) -> Range:
@@ -125,15 +134,19 @@ def _by_shape(
     options = values.runs_like(new, old)
     value = statements.extent([where for _, where in new])
 
-    named = _labelled(text, place, options, asked, corrections.subject(correction))
+    subject = corrections.substance(correction) - set(terms.key_terms(value.of(correction)))
+    surely, perhaps = _labelled(text, place, options, asked | subject, subject)
+    if marked and values.places(text, marked.old) and not any(map(marked.old.overlaps, options)):
+        perhaps = []
 
-    def fit(option: Range) -> tuple[bool, bool, float, bool]:
+    def fit(option: Range) -> tuple[bool, bool, bool, float, bool]:
         alike = SequenceMatcher(None, option.of(text), value.of(correction)).ratio()
         return (
             bool(denied.intersection(terms.key_terms(option.of(text)))),
+            option in surely,
             bool(marked and marked.old.overlaps(option)),
             alike if alike >= _A_SLIP and asked else 0.0,
-            option in named,
+            option in perhaps,
         )
 
     fits = [fit(option) for option in options]
@@ -147,26 +160,34 @@ def _by_shape(
 
 def _labelled(
     text: str, place: Range, options: list[Range], asked: set[str], subject: set[str]
-) -> list[Range]:
-    """The values whose label was asked for: "front 33 rear 30", or "33 front 30 rear"."""
-    before = [o for o in options if asked & {*terms.key_terms(text[: o.start][-40:])[-1:]}]
-    labels = {o: terms.key_terms(text[o.stop : place.stop])[:1] for o in options}
+) -> tuple[list[Range], list[Range]]:
+    """The values whose label was surely asked for, and those whose label may have been.
+
+    Labels come first, as in "front 33 rear 30", or last, as in "33 front 30 rear".
+    """
+    last = {o: terms.content_words(text[: o.start][-40:])[-1:] for o in options}
+    before = [option for option in options if asked.intersection(map(terms.stem, last[option]))]
+    labels = {o: terms.key_terms(text[units.end(text, o) : place.stop])[:1] for o in options}
     after = [option for option in options if asked.intersection(labels[option])]
     if len(options) < 2 or not (after and all(labels.values())):
-        return before
+        return [], before
     lead = terms.key_terms(text[place.start : options[0].start])
     if lead and options[0] not in before:
-        return before
-    is_sure = len(lead) != 1 or any(subject.intersection(labels[option]) for option in after)
-    return after if is_sure else [*before, *after]
+        return [], before
+    is_named = any(subject.intersection(labels[option]) for option in after)
+    is_sure = len(lead) != 1 or is_named or options[-1] in after
+    return (after, []) if is_sure else ([], [*before, *after])
 
 
 def _by_words(
-    correction: str, new: Range, text: str, place: Range, asked: set[str], value: Range | None
+    correction: str, text: str, place: Range, asked: set[str], value: Range | None
 ) -> Swap | None:
     """The old value is among the statement's words that neither question nor correction has."""
     said, denied = corrections.substance(correction), corrections.denied(correction)
-    runs = _runs(text, place, asked | said - denied)
+    given = corrections.new_words(correction, asked.union(terms.key_terms(place.of(text))))
+    if len(given) != 1 or (value and not denied and given[0] != corrections.bare_value(correction)):
+        return None
+    (new,), runs = given, _runs(text, place, asked | said - denied)
     is_name = bool(names.name_terms(f"and {new.of(correction)}"))
     anchor = terms.words(correction[corrections.assertion(correction).start : new.start])[-1:]
     tests: list[Callable[[Range], object]] = [
@@ -176,13 +197,16 @@ def _by_words(
         lambda run: is_name and run.start > place.start and names.name_terms(f"and {run.of(text)}"),
         lambda run: _BEFORE_A_VALUE.search(text, place.start, run.start),
     ]
+    figures = values.places(correction, new)
+    if figures and len(correction[new.start : figures[0][1].start].split()) > 1:
+        return None  # "Paid him 20" is a story, and no value.
     if value and not denied:
         return Swap(value, new)
     for test in tests:
         runs = list(filter(test, runs)) or runs
     if len(runs) != 1 or len(terms.key_terms(runs[0].of(text))) > _LONGEST_VALUE_TERMS:
         return None
-    return Swap(runs[0], new)
+    return Swap(value if value and runs[0].covers(value) else runs[0], new)
 
 
 def _runs(text: str, place: Range, known: set[str]) -> list[Range]:

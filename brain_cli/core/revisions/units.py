@@ -11,7 +11,7 @@ from brain_cli.model import Range
 _UNIT = re.compile(
     r" (?:sec(?:ond)?|min(?:ute)?|hour|hr|day|night|week|month|year|yr|morning|afternoon|evening"
     r"|thousand|million|billion|[mk]?g|gram|kilo|lb|oz|m?l|litre|liter|[mck]?m|mile|f(?:ee)?t"
-    r"|inch(?:es)?|[kmgt]b)s?(?![\w'’])",
+    r"|inch(?:es)?|[kmgt]b|psi)s?(?![\w'’])",
     re.IGNORECASE,
 )
 _RATE = re.compile(
@@ -19,6 +19,7 @@ _RATE = re.compile(
     r" (?:(?:an?|per|each|every) [a-z]+|pcm|(?:hour|dai|week|month|year)ly)\b",
     re.IGNORECASE,
 )
+_SIGNED = re.compile(r"[$£€¥]?(\d[\d.,]*)(?!st|nd|rd|th|[ap]m)(%|[a-z]{1,3})?", re.IGNORECASE)
 # An adverb tells how sure the user is, and not what is counted.
 _ONE_WORD = re.compile(r" ?(?!maybe|perhaps|\w+ly\b)[^\W\d]+ ?", re.IGNORECASE)
 
@@ -50,6 +51,20 @@ def widened(old: Figure, new: Figure, asked: set[str]) -> tuple[Range, Range]:
     """Both grow on a side where the correction has a word that the statement lacks."""
     starts, stops = _starts(old, new), _stops(old, new, asked)
     return Range(starts[0], stops[0]), Range(starts[1], stops[1])
+
+
+def end(text: str, figure: Range) -> int:
+    """Of the figure, with its unit if it has one."""
+    return unit.end() if (unit := _UNIT.match(text, figure.stop)) else figure.stop
+
+
+def less_its_sign(text: str, old: Range, new: str) -> Range:
+    """A bare number takes the place of the digits of "50mg" or "£12", but "55000" of all "50k"."""
+    signed = _SIGNED.fullmatch(text, *old)
+    if not signed or not re.fullmatch(r"\d[\d.,]*", new):
+        return old
+    is_in_full = signed[2] in ("k", "K", "m", "M") and len(new.partition(".")[0]) > 3
+    return old if is_in_full else Range(*signed.span(1))
 
 
 def _starts(old: Figure, new: Figure) -> tuple[int, int]:
