@@ -84,8 +84,12 @@ def _report(cli: Invocation, error: Exception) -> None:
     elif isinstance(error, typer.TyperException):
         command = getattr(getattr(error, "ctx", None), "command_path", "brain")
         problem = error.format_message().rstrip()
-        if problem.startswith("No such option") and command != "brain":
-            problem += ". Put -- before text that starts with a dash."
+        if problem.startswith("No such option"):
+            problem += (
+                ". Options go after the command's name."
+                if command == "brain"
+                else ". Put -- before text that starts with a dash."
+            )
         message, cli.status = f"{problem} See `{command} -h`.", UsageError.exit_status
     elif isinstance(error, OSError):
         message = f"{error.filename or 'Input or output'}: {error.strerror}."

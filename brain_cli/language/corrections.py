@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from brain_cli.language import terms
+from brain_cli.language import intentions, terms
 from brain_cli.model import Range
 
 _INTERJECTION = (
@@ -58,6 +58,7 @@ _ANOTHER_SUBJECT = re.compile(
     re.I,
 )
 _CLAUSE = re.compile(r"(?:(?![,;.!]\s|\s[-–—]\s).)+(?:[,;.!]|\s[-–—])?\s*", re.DOTALL)
+_VERB = re.compile(r"\b(?:is|are|was|were|has|they['’]?re|(?:is|does|ca|wo)n['’]?t)\b", re.I)
 _WORD = re.compile(r"\S+")
 _FILLER_TEXT = "actually really now instead sorry changed moved meant thats theyre hes shes"
 _FILLER = frozenset(map(terms.stem, _FILLER_TEXT.split()))
@@ -88,13 +89,21 @@ def denies_an_owner(text: str) -> bool:
     return any(re.match(r"\w+['’]s\b", match[1]) for match in _denials(text, 0))
 
 
-def without_asides(text: str, old_value: set[str]) -> str:
-    """With spaces for each clause about the old value, as in "Jo left, it's Sam now"."""
-    start = _skip(_OPENING, text, 0)
+def without_asides(text: str, old_value: str) -> str:
+    """With spaces for each clause about the old value, as in "Jo left, it's Sam now".
+
+    "Jo Smith" has no verb, and an opening "the owner is Jo Smith" is not about Jo.
+    """
+    start, old = _skip(_OPENING, text, 0), terms.key_terms(old_value)
 
     def blanked(clause: re.Match[str]) -> str:
-        is_aside = old_value and old_value < substance(clause[0]) and not denied(clause[0])
-        return " " * len(clause[0]) if is_aside else clause[0]
+        said = assertion(clause[0]).of(clause[0])
+        has = terms.key_terms(said)
+        is_about = old and set(old) <= set(has) and (clause.start() or has[0] == old[0])
+        has_verb = _VERB.search(said) or intentions.looks_back(said)
+        return (
+            " " * len(clause[0]) if is_about and has_verb and not denied(clause[0]) else clause[0]
+        )
 
     rest = (text[:start] + _CLAUSE.sub(blanked, text[start:])).rstrip(" ,;-–—")
     return rest if substance(rest) else text

@@ -101,7 +101,7 @@ _FORMS: tuple[tuple[str, _Reader], ...] = (
         rf"(?P<shift>last|this|next) {_UNIT}(?! of| before)",
         lambda parts, today: shifted(today, parts["unit"], _SHIFTS[parts["shift"]]),
     ),
-    (rf"(?P<shift>last|next) (?P<weekday>{'|'.join(WEEKDAYS)})", _weekday),
+    (rf"(?P<shift>last|next) (?P<weekday>{'|'.join(WEEKDAYS)})(?! of)", _weekday),
     (
         rf"{COUNT} {_UNIT}s? ago",
         lambda parts, today: shifted(today, parts["unit"], -count_of(parts["count"])),

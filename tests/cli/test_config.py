@@ -37,3 +37,7 @@ def test_a_key_is_never_shown_and_stays_with_its_provider(brain):
 def test_no_dotenv_file_is_read(brain):
     brain.write(".env", "BRAIN_SCOPE=sneaky\n")
     assert brain.spawn("config", "get", "scope").out == "default\n"
+
+
+def test_an_option_before_the_command_is_told_where_to_go(quick):
+    assert "Options go after the command" in quick("--db", "x.db", "show", status=2).err

@@ -98,6 +98,13 @@ def test_a_later_note_that_may_have_changed_it_is_the_next_source(brain, monkeyp
     assert "may have changed it: choir might move" in brain("ask", "what day is choir").out
 
 
+def test_a_later_note_on_something_else_casts_no_doubt(brain, monkeypatch):
+    monkeypatch.setattr("brain_cli.core.answer.compose.WORTH_SHOWING", 0.0)
+    add_in_order(brain, "spare key is under the blue pot", "stopcock is behind the washing machine")
+    reply = brain.ask("where is the spare key?")
+    assert (len(reply["sources"]), reply["maybe_changed_by"]) == (2, None)
+
+
 def test_a_yes_or_no_question_quotes_what_settles_it(brain):
     add_in_order(
         brain,

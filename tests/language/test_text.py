@@ -105,3 +105,7 @@ def test_secrets_are_masked_whole(secret):
 
 def test_a_commit_hash_is_no_secret():
     assert secrets.find_secret("Fixed in " + "3fa9" * 10) is None
+
+
+def test_the_last_weekday_of_a_month_is_not_last_week():
+    assert dates.periods("book club is the last Friday of the month", date(2024, 3, 13)) == []

@@ -12,7 +12,7 @@ from brain_cli.language import cues, names, swaps, terms, values
 
 _PLAUSIBLE, _VOUCHED_FOR = 0.1, 0.95
 _LESSON_ODDS = 10
-# Enough to be shown as a possible change (compose.WORTH_SHOWING), and too little to join a list.
+# Enough to be shown (compose.WORTH_SHOWING), and too little to join a list.
 _ONLY_A_DOUBT = 0.14
 _FAR_BEHIND = 6.0
 _WORDS_OF_A_SIBLING = 2

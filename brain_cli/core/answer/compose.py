@@ -68,6 +68,7 @@ def _single(recalled: Recalled, best: Weighed, likeliest: Sequence[Weighed]) -> 
     rivals = [one for one in rivals if not answer.stands_beside(one.evidence)]
     later = [one.evidence for one in rivals[:2] if one.answers >= _WORTH_CITING]
     is_in_doubt = later and rivals[0].answers >= WORTH_SHOWING and not answer.backwards
+    is_in_doubt = is_in_doubt and _may_be_about(query, later[0], answer)
     before = [e for e, p, _ in likeliest if p >= _WAS_THE_ANSWER and would_change(answer, e)]
     before = [e for e in before if not (answer.backwards or e.stands_beside(answer))]
     leading = [e for e, _, _ in likeliest if e.alone and e.alone.leads_on > 0][:1]
@@ -92,6 +93,12 @@ def _single(recalled: Recalled, best: Weighed, likeliest: Sequence[Weighed]) -> 
         earlier=sorted([*drafted.earlier, *earlier], key=lambda one: one.at, reverse=True),
         maybe_changed_by=doubts[0].id if doubts else None,
     )
+
+
+def _may_be_about(query: Query, later: Evidence, answer: Evidence) -> bool:
+    """With no word in common and no word of a change, fewer than one in ten is a change."""
+    subject = {*query.rarity, *terms.key_terms(answer.sentence)}
+    return cues.announces_change(later.text) or not subject.isdisjoint(terms.key_terms(later.text))
 
 
 def _listed(likeliest: Sequence[Weighed]) -> list[Evidence]:

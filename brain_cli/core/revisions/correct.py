@@ -41,7 +41,7 @@ def correct(
         with store.write(operation):
             store.add(correction)
         marked = " ".join(quote.value.exact for quote in episode.quotes[:1] if quote.value)
-        said = corrections.without_asides(text, set(terms.key_terms(marked)))
+        said = corrections.without_asides(text, marked)
         value = _new_value(reader, episode, said)
     with store.write(operation):
         quoted = list(_quoted(store, Resolver(store), subject))
