@@ -162,6 +162,26 @@ def test_what_cannot_stand_in_the_values_place_is_not_put_there(brain, note, que
     assert corrected(brain, note, question, correction) == ("ambiguous", note)
 
 
+def test_a_correction_does_not_answer_for_the_next_line_of_its_list(brain):
+    note = "xmas gifts\nmum - scarf\ndad - whisky\njo - pottery class"
+    corrected(brain, note, "what am i getting dad for xmas?", "no, a jigsaw")
+    assert "jigsaw" in brain.answer("what am i getting dad for xmas?")
+    answer = brain.answer("what am i getting mum for xmas?")
+    assert answer is None or "scarf" in answer
+
+
+def test_a_correction_does_not_outdate_a_note_that_fits_better(brain):
+    brain.add("todo: return the library books by 4 jan")
+    corrected(brain, "book club is on wednesday", "when is book club?", "no, thursday")
+    assert "thursday" not in (brain.answer("when are the library books due?") or "")
+
+
+def test_a_label_after_its_figure_is_found_with_no_question(brain):
+    id_ = brain.add("desk height 72cm sitting 108cm standing")
+    brain("correct", "--memory", id_, "standing should be 112")
+    assert brain.show(id_)["current_text"] == "desk height 72cm sitting 112cm standing"
+
+
 def test_what_a_correction_says_beyond_its_value_is_shown(brain):
     brain.add("mia shoe size 12, theo is a 3")
     brain.ask("what shoe size is mia?")

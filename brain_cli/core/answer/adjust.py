@@ -8,12 +8,14 @@ from brain_cli.core.answer import quoting
 from brain_cli.core.answer.confidence import TRUSTED_LESSON
 from brain_cli.core.answer.read import Evidence
 from brain_cli.core.recall.query import Query
-from brain_cli.language import cues, names, swaps, terms, values
+from brain_cli.language import cues, names, statements, swaps, terms, values
+from brain_cli.model import Range
 
 _PLAUSIBLE, _VOUCHED_FOR = 0.1, 0.95
 _LESSON_ODDS = 10
 # Enough to be shown (compose.WORTH_SHOWING), and too little to join a list.
 _ONLY_A_DOUBT = 0.14
+_ONLY_A_SOURCE = 0.04
 _FAR_BEHIND = 6.0
 _WORDS_OF_A_SIBLING = 2
 _OUTSIDE_THE_PERIOD = _ANOTHER_NAME = 0.2
@@ -53,10 +55,13 @@ def by_plain_words(
             is_beside
             or cues.is_about_a_relative(evidence.sentence, query.text)
             or _is_for_another_question(query, evidence)
+            or any(_is_for_another_part(query, evidence, e) for e, p in pairs if p > _PLAUSIBLE)
             or any(_is_anothers(query, evidence, other) for other in likely)
             or (has_match and _is_sibling(query, evidence))
         ):
             adjusted.append(0.0)
+        elif any(_is_only_later(query, evidence, other) for other in likely):
+            adjusted.append(min(p, _ONLY_A_SOURCE))
         elif any(_is_unconnected(query, evidence, other) for other in likely):
             adjusted.append(min(p, _ONLY_A_DOUBT))
         elif cues.is_passing(evidence.sentence):
@@ -75,6 +80,25 @@ def _is_for_another_question(query: Query, evidence: Evidence) -> bool:
         return True
     is_bare = evidence.value_words >= set(terms.words(evidence.note))
     return is_bare and not hit.resolved.effects and not (taught and taught.is_reworded)
+
+
+def _is_for_another_part(query: Query, correction: Evidence, note: Evidence) -> bool:
+    """The note that it corrects has a word of the question, and the value, in another statement."""
+    if correction.hit.resolved.read_in != note.hit.id:
+        return False
+    first = Range(note.value.start, note.value.start + 1)
+    statement = statements.around(note.note, first).of(note.note)
+    return bool(query.found_in(statement) & correction.missing(query))
+
+
+def _is_only_later(query: Query, corrected: Evidence, other: Evidence) -> bool:
+    """A correction changes its own note, and no other that has more of the question."""
+    own, taught = corrected.hit.resolved, corrected.hit.candidate.taught
+    if taught and taught.is_reworded:
+        return False
+    is_corrected = own.read_in or corrected.at > own.memory.at.timestamp()
+    are_apart = (own.read_in or own.memory.id) not in (other.hit.id, other.hit.resolved.read_in)
+    return bool(is_corrected) and are_apart and other.missing(query) < corrected.missing(query)
 
 
 def _is_anothers(query: Query, evidence: Evidence, other: Evidence) -> bool:

@@ -116,6 +116,9 @@ def _answer(
     was_judged = revises or any(
         candidate.signal("lesson") <= _REJECTED for candidate in recalled.considered
     )
+    # A correction ranks first for questions like its own, even when the words have ruled it out.
+    if said[0].resolved.read_in and not any(p for e, p, _ in weighed if e.hit.id == said[0].id):
+        return drafted
     if not drafted.text and (describes or was_judged or _is_plain(query, said[0], drafted)):
         passage = _by_words(recalled, said)
         return replace(passage, read=drafted.read) if passage.text else drafted

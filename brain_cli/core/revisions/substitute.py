@@ -172,7 +172,7 @@ def _labelled(
     if len(options) < 2 or not (after and all(labels.values())):
         return [], before
     lead = terms.key_terms(text[place.start : options[0].start])
-    if lead and options[0] not in before:
+    if lead and before and options[0] not in before:
         return [], before
     is_named = any(subject.intersection(labels[option]) for option in after)
     is_sure = len(lead) != 1 or is_named or options[-1] in after
