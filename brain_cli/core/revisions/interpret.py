@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from brain_cli.core.revisions import substitute
+from brain_cli.core.revisions import figures, substitute
 from brain_cli.core.revisions.resolve import Resolved
+from brain_cli.core.revisions.splice import Swap
 from brain_cli.language import corrections, cues, names, statements, swaps, terms, values
 from brain_cli.model import SAID_KINDS, Episode, Range
 from brain_cli.results import CorrectionEffect
@@ -83,7 +84,7 @@ def _replacement(
     if _only_repeats(text, chosen):
         return Meaning("ambiguous" if cues.kind_asked(question) else "rejects", answered)
     source, chosen = chosen.source, _narrowed(text, question, chosen)
-    marked = substitute.Swap(chosen.value, value) if chosen.value and value else None
+    marked = Swap(chosen.value, value) if chosen.value and value else None
     swap = substitute.choose(text, question, source.reading.text, chosen.place, marked)
     return Meaning("replaces", source, *swap) if swap else Meaning("ambiguous", source)
 
@@ -172,7 +173,7 @@ def _is_an_event(text: str, question: str, chosen: Quoted) -> bool:
 def _narrowed(text: str, question: str, chosen: Quoted) -> Quoted:
     """Without a marked value that the words show to be another fact's."""
     note, asked = chosen.source.reading.text, set(terms.key_terms(question))
-    if not chosen.value or substitute.is_no_amount(question, chosen.value.of(note)):
+    if not chosen.value or figures.is_no_amount(question, chosen.value.of(note)):
         return chosen._replace(value=None)
     halves = [Range(*match.span()) for match in _HALF.finditer(note, *chosen.place)]
     # The question ends with what it is about.
@@ -215,7 +216,7 @@ def _is_about(text: str, episode: Episode, quoted: Quoted, first: Quoted) -> boo
     if is_a_guess and asked and not asked & has:
         return False
     # To say that it has changed, or to mend a digit, is to agree on what it was about.
-    agrees = cues.announces_change(text) or substitute.slip(text, words)
+    agrees = cues.announces_change(text) or figures.slip(text, words)
     if episode.model or (quoted.value and (agrees or (episode.confidence or 0) >= _SURE_ANSWER)):
         return True
     restated = asked & said
@@ -243,7 +244,7 @@ def _statement(text: str, question: str, quoted: Sequence[Quoted]) -> Quoted | N
     # With no question, a figure that is nearly another may be a new value for any of them.
     for option in quoted if question else ():
         note = option.source.reading.text
-        if (slip := substitute.slip(text, note)) and option.place.covers(slip):
+        if (slip := figures.slip(text, note)) and option.place.covers(slip):
             return option._replace(place=statements.around(note, slip), value=slip)
     if code := next((q for q in quoted if "```" in q.place.of(q.source.reading.text)), None):
         return code

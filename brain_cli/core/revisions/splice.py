@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from brain_cli.language import corrections, terms, values
 from brain_cli.model import Range
@@ -24,6 +25,12 @@ _REST_OF_A_NAME = re.compile(r"(?:,? [A-Z][a-z]+)+(?=\.?$)")
 _WORD = re.compile(r"[\w'’-]+")
 _RESPELT = 0.8
 _FEWEST_ITEMS, _LONGEST_PHRASE = 3, 4
+
+
+class Swap(NamedTuple):
+    old: Range
+    new: Range | None
+    """None if the statement is left out, and the correction is read by itself."""
 
 
 def whole_phrase(correction: str, value: Range, statement: str) -> Range:
