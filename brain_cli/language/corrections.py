@@ -44,12 +44,16 @@ _ADDITION = re.compile(
 _SUBJECT = re.compile(r"((?:[\w'’]+ ){1,3}?)(?:is|are|was|has|moved|changed) ", re.I)
 _NO_VALUE = re.compile(
     r"\b(?:(?:don['’]?t|do not|can['’]?t) (?:know|remember)|no idea|not sure|dunno"
-    r"|other way a?round|backwards|mixed up|(?:swapped|cancell?ed|called off)\W*$"
-    # A part of the value, or a distance from it.
-    r"|(?:ends|starts|begins) (?:in|with) \d+\W*$|(?:first|last) (?:\w+ )?digits?\b"
-    r"|(?:top|bottom) number\b|(?:earlier|later|more|less|longer|shorter|cheaper)\W*$"
-    r"|(?:pushed|put|moved|brought|went|gone) (?:it )?(?:back|forward|up|down) (?:by|an?|\d)"
-    r"(?!.* to ))",
+    r"|other way a?round|backwards|mixed up|(?:ends|starts|begins) (?:in|with) \d+\W*$)",
+    re.I,
+)
+# These give a part of the value or a distance from it, unless another clause gives all of it.
+_ONLY_A_HINT = re.compile(
+    r"^per \w+\W*$|\b(?:swapped|cancell?ed|called off)\W*$|\b(?:first|last) (?:\w+ )?digits?\b"
+    r"|\b(?:top|bottom) number\b"
+    r"|\b(?:\d+|an?|two) (?:(?!or )\w+ )?(?:earlier|later|more|less|longer|shorter|cheaper)\W*$"
+    r"|\b(?:pushed|put|moved|brought|went|gone) (?:it )?(?:back|forward|up|down) (?:by|an?|\d)"
+    r"(?!.* to )",
     re.I,
 )
 _ANOTHER_SUBJECT = re.compile(
@@ -59,6 +63,7 @@ _ANOTHER_SUBJECT = re.compile(
 )
 _CLAUSE = re.compile(r"(?:(?![,;.!]\s|\s[-–—]\s).)+(?:[,;.!]|\s[-–—])?\s*", re.DOTALL)
 _VERB = re.compile(r"\b(?:is|are|was|were|has|they['’]?re|(?:is|does|ca|wo)n['’]?t)\b", re.I)
+_AGREES = re.compile(r"\b(?:right|correct|fine|ok|okay|still)\b", re.I)
 _WORD = re.compile(r"\S+")
 _FILLER_TEXT = "actually really now instead sorry changed moved meant thats theyre hes shes"
 _FILLER = frozenset(map(terms.stem, _FILLER_TEXT.split()))
@@ -72,7 +77,7 @@ def adds(text: str) -> bool:
 def gives_no_value(text: str) -> bool:
     """As "it's the other way round" does: none of its words can stand in the old value's place."""
     said = assertion(text).of(text)
-    return bool(_NO_VALUE.search(said) or re.fullmatch(r"per \w+\W*", said))
+    return bool(_NO_VALUE.search(said) or (", " not in said and _ONLY_A_HINT.search(said)))
 
 
 def disowns(text: str) -> bool:
@@ -101,12 +106,11 @@ def without_asides(text: str, old_value: str) -> str:
         has = terms.key_terms(said)
         is_about = old and set(old) <= set(has) and (clause.start() or has[0] == old[0])
         has_verb = _VERB.search(said) or intentions.looks_back(said)
-        return (
-            " " * len(clause[0]) if is_about and has_verb and not denied(clause[0]) else clause[0]
-        )
+        is_aside = is_about and has_verb and not (denied(clause[0]) or _AGREES.search(said))
+        return " " * len(clause[0]) if is_aside else clause[0]
 
     rest = (text[:start] + _CLAUSE.sub(blanked, text[start:])).rstrip(" ,;-–—")
-    return rest if substance(rest) else text
+    return rest if substance(rest) and not adds(text) else text
 
 
 def subject(text: str) -> set[str]:

@@ -131,6 +131,10 @@ def test_a_word_that_both_values_have_is_kept_once(brain, note, question, correc
          "by monday, theyre shut friday", "call the vet by monday"),
         ("my manager is dana", "who is my manager?", "Dana moved teams. It's Yusuf.",
          "my manager is Yusuf"),
+        ("my seat is 14C", "what is my seat?", "no, 22", "my seat is 22"),
+        ("the omelette takes 2-3 eggs", "how many eggs for the omelette?", "4",
+         "the omelette takes 4 eggs"),
+        ("dinner is at 6pm", "when is dinner?", "7pm, an hour later", "dinner is at 7pm"),
         ("collar size 16", "what's my collar size", "16.5, who am I kidding", "collar size 16.5"),
         ("my manager is Jo", "who is my manager?", "Jo Smith, from accounts",
          "my manager is Jo Smith"),
@@ -180,6 +184,12 @@ def test_a_label_after_its_figure_is_found_with_no_question(brain):
     id_ = brain.add("desk height 72cm sitting 108cm standing")
     brain("correct", "--memory", id_, "standing should be 112")
     assert brain.show(id_)["current_text"] == "desk height 72cm sitting 112cm standing"
+
+
+def test_agreeing_with_the_answer_keeps_it(brain):
+    note = "the exam is on Tuesday"
+    reply = corrected(brain, note, "when is the exam?", "Tuesday is right, also bring a pencil")
+    assert reply == ("adds", note)
 
 
 def test_what_a_correction_says_beyond_its_value_is_shown(brain):

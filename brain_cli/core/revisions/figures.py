@@ -14,8 +14,8 @@ _A_SLIP = 0.7
 
 
 def is_no_amount(question: str, value: str) -> bool:
-    """The question asks how much, and the value is a day, a time or a code."""
-    shapes = values.shapes(value)
+    """The question asks how much, and the value is a day or a code. "2-3" and "27:40" may do."""
+    shapes = values.shapes(value) if any(map(str.isalpha, value)) else set()
     return cues.kind_asked(question) == "amount" and bool(shapes) and not shapes & {"number", "sum"}
 
 

@@ -261,8 +261,8 @@ def _statement(text: str, question: str, quoted: Sequence[Quoted]) -> Quoted | N
 def _inside(text: str, mark: Range, statement: Range) -> Range | None:
     """A mark may run on into the next statement, or into the first part of an address."""
     start, stop = max(mark.start, statement.start), min(mark.stop, statement.stop)
-    if _GOES_ON.match(text, stop):
-        stop = start + len(text[start:stop].rpartition(" ")[0]) if " " in text[start:stop] else stop
+    if _GOES_ON.match(text, stop) and " " in text[start:stop]:
+        stop = text.rindex(" ", start, stop)
     return Range(start, stop) if start < stop else None
 
 

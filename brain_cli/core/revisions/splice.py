@@ -52,9 +52,8 @@ def aligned(
 ) -> tuple[Range, Range]:
     """Words that both values have are neither lost nor doubled, as in "oat milk milk"."""
     new = _widened(correction, corrections.bare_value(correction), new, old.of(text))
-    return _misspelt(text, old, new.of(correction)) or _widened(
-        text, place, old, new.of(correction)
-    ), new
+    said = new.of(correction)
+    return _misspelt(text, old, said) or _widened(text, place, old, said), new
 
 
 def _misspelt(text: str, old: Range, new: str) -> Range | None:

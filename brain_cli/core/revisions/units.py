@@ -8,18 +8,18 @@ from typing import NamedTuple
 from brain_cli.language import terms, values
 from brain_cli.model import Range
 
-_UNIT = re.compile(
-    r" (?:sec(?:ond)?|min(?:ute)?|hour|hr|day|night|week|month|year|yr|morning|afternoon|evening"
+_UNITS = (
+    r"(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|night|week|month|year|yr|morning|afternoon|evening"
     r"|thousand|million|billion|[mk]?g|gram|kilo|lb|oz|m?l|litre|liter|[mck]?m|mile|f(?:ee)?t"
-    r"|inch(?:es)?|[kmgt]b|psi)s?(?![\w'’])",
-    re.IGNORECASE,
+    r"|inch(?:es)?|[kmgt]b|psi)s?"
 )
+_UNIT = re.compile(rf" {_UNITS}(?![\w'’])", re.IGNORECASE)
 _RATE = re.compile(
     r"(?: (?!(?:and|at|by|for|from|in|of|on|plus|to|with) )[a-z]+){0,2}?"
     r" (?:(?:an?|per|each|every) [a-z]+|pcm|(?:hour|dai|week|month|year)ly)\b",
     re.IGNORECASE,
 )
-_SIGNED = re.compile(r"[$£€¥]?(\d[\d.,]*)(?!st|nd|rd|th|[ap]m)(%|[a-z]{1,3})?", re.IGNORECASE)
+_SIGNED = re.compile(rf"[$£€¥]?(\d[\d.,]*)(%|k|{_UNITS})?", re.IGNORECASE)
 # An adverb tells how sure the user is, and not what is counted.
 _ONE_WORD = re.compile(r" ?(?!maybe|perhaps|\w+ly\b)[^\W\d]+ ?", re.IGNORECASE)
 
@@ -78,7 +78,7 @@ def _starts(old: Figure, new: Figure) -> tuple[int, int]:
 
 
 def _stops(old: Figure, new: Figure, asked: set[str]) -> tuple[int, int]:
-    own = _UNIT.match(old.text, old.place.stop)
+    own = _UNIT.match(old.text, old.place.stop, old.within.stop)
     if rate := _RATE.fullmatch(new.text, new.place.stop, new.within.stop):
         own = _RATE.match(old.text, old.place.stop, old.within.stop) or own
         return own.end() if own else old.place.stop, rate.end()
