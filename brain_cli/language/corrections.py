@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from brain_cli.language import intentions, terms
 from brain_cli.model import Range
@@ -99,17 +99,28 @@ def without_asides(text: str, old_value: str) -> str:
 
     "Jo Smith" has no verb, and an opening "the owner is Jo Smith" is not about Jo.
     """
-    start, old = _skip(_OPENING, text, 0), terms.key_terms(old_value)
+    old = terms.key_terms(old_value)
 
-    def blanked(clause: re.Match[str]) -> str:
+    def is_aside(clause: re.Match[str]) -> bool:
         said = assertion(clause[0]).of(clause[0])
         has = terms.key_terms(said)
         is_about = old and set(old) <= set(has) and (clause.start() or has[0] == old[0])
         has_verb = _VERB.search(said) or intentions.looks_back(said)
-        is_aside = is_about and has_verb and not (denied(clause[0]) or _AGREES.search(said))
-        return " " * len(clause[0]) if is_aside else clause[0]
+        return bool(is_about and has_verb) and not (denied(clause[0]) or _AGREES.search(said))
 
-    rest = (text[:start] + _CLAUSE.sub(blanked, text[start:])).rstrip(" ,;-–—")
+    return _without_clauses(text, is_aside)
+
+
+def without_subjects(text: str, others: set[str]) -> str:
+    """With spaces for each clause about one of the other terms, as in "13, and Theo is 4"."""
+    return _without_clauses(text, lambda clause: bool(own := subject(clause[0])) and own <= others)
+
+
+def _without_clauses(text: str, is_left_out: Callable[[re.Match[str]], bool]) -> str:
+    """Every other word keeps its place. Nothing is left out if nothing would remain."""
+    start = _skip(_OPENING, text, 0)
+    rest = _CLAUSE.sub(lambda c: " " * len(c[0]) if is_left_out(c) else c[0], text[start:])
+    rest = (text[:start] + rest).rstrip(" ,;-–—")
     return rest if substance(rest) and not adds(text) else text
 
 

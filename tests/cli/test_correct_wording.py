@@ -186,6 +186,16 @@ def test_a_label_after_its_figure_is_found_with_no_question(brain):
     assert brain.show(id_)["current_text"] == "desk height 72cm sitting 112cm standing"
 
 
+@pytest.mark.parametrize(
+    "correction", ["$250 in NYC, and dinner is $60", "dinner is $60, hotel is $250"]
+)
+def test_of_two_facts_the_one_that_was_asked_for_changes(brain, correction):
+    id_ = brain.add("expense limit: dinner $50, hotel $220 a night")
+    brain.ask("how much can the hotel cost?")
+    assert "$60 changed nothing" in brain("correct", correction).err
+    assert brain.show(id_)["current_text"] == "expense limit: dinner $50, hotel $250 a night"
+
+
 def test_agreeing_with_the_answer_keeps_it(brain):
     note = "the exam is on Tuesday"
     reply = corrected(brain, note, "when is the exam?", "Tuesday is right, also bring a pencil")

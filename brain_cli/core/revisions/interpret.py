@@ -57,6 +57,10 @@ def interpret(
     first = quoted[0]
     if corrections.adds(text):
         return Meaning("adds", first.source, first.place)
+    if episode and first.value:
+        rest = corrections.without_subjects(text, _beside(question, first, first.value))
+        text = rest if values.find(rest) else text
+        value = value if value and value.of(text).strip() else None
     if episode and _denies_the_subject(text, question, first):
         return Meaning("rejects", first.source)
     if episode and corrections.disowns(text) and not _gives_a_figure(text, first):
@@ -87,6 +91,13 @@ def _replacement(
     marked = Swap(chosen.value, value) if chosen.value and value else None
     swap = substitute.choose(text, question, source.reading.text, chosen.place, marked)
     return Meaning("replaces", source, *swap) if swap else Meaning("ambiguous", source)
+
+
+def _beside(question: str, quoted: Quoted, value: Range) -> set[str]:
+    """The terms that only the note's other statements have."""
+    note = quoted.source.reading.text
+    own = f"{question} . {statements.around(note, value).of(note)}"
+    return set(terms.key_terms(note[:_CHARS_READ])) - set(terms.key_terms(own))
 
 
 def _about(quoted: Quoted) -> str:
