@@ -43,6 +43,11 @@ def correct(
         marked = " ".join(quote.value.exact for quote in episode.quotes[:1] if quote.value)
         said = corrections.without_asides(text, marked)
         value = _new_value(reader, episode, said)
+        # A sentence that names its subject may stand as it is, and its reason with it.
+        if text.startswith(said) and {*terms.key_terms(said)} & {
+            *terms.key_terms(episode.question)
+        }:
+            said = text
     with store.write(operation):
         quoted = list(_quoted(store, Resolver(store), subject))
         meaning = interpret(said, episode, quoted, value, partial(_is_known, store, correction.id))
