@@ -48,22 +48,21 @@ _NO_VALUE = re.compile(
     re.I,
 )
 # These give a part of the value or a distance from it, unless another clause gives all of it.
-_ONLY_A_HINT = re.compile(
-    r"^per \w+\W*$|\b(?:swapped|cancell?ed|called off)\W*$|\b(?:first|last) (?:\w+ )?digits?\b"
+_ONLY_A_HINT = (
+    r"(?i)^per \w+\W*$|\b(?:swapped|cancell?ed|called off)\W*$|\b(?:first|last) (?:\w+ )?digits?\b"
     r"|\b(?:top|bottom) number\b"
     r"|\b(?:\d+|an?|two) (?:(?!or )\w+ )?(?:earlier|later|more|less|longer|shorter|cheaper)\W*$"
     r"|\b(?:pushed|put|moved|brought|went|gone) (?:it )?(?:back|forward|up|down) (?:by|an?|\d)"
-    r"(?!.* to )",
-    re.I,
+    r"(?!.* to )"
 )
 _ANOTHER_SUBJECT = re.compile(
     r"\b(?:wrong|different) [a-z]+\W*$|\bsome(?:one|body|thing) else\b"
     r"|\bnot (?:me|mine|us|ours)\b|\b(?:that['’]?s|that is|that was) about (?![\d$£€¥])",
     re.I,
 )
-_CLAUSE = re.compile(r"(?:(?![,;.!]\s|\s[-–—]\s).)+(?:[,;.!]|\s[-–—])?\s*", re.DOTALL)
-_VERB = re.compile(r"\b(?:is|are|was|were|has|they['’]?re|(?:is|does|ca|wo)n['’]?t)\b", re.I)
-_AGREES = re.compile(r"\b(?:right|correct|fine|ok|okay|still)\b", re.I)
+_CLAUSE = r"(?s)(?:(?![,;.!]\s|\s[-–—]\s).)+(?:[,;.!]|\s[-–—])?\s*"
+_VERB = r"(?i)\b(?:is|are|was|were|has|they['’]?re|(?:is|does|ca|wo)n['’]?t)\b"
+_AGREES = r"(?i)\b(?:right|correct|fine|ok|okay|still)\b"
 _WORD = re.compile(r"\S+")
 _FILLER_TEXT = "actually really now instead sorry changed moved meant thats theyre hes shes"
 _FILLER = frozenset(map(terms.stem, _FILLER_TEXT.split()))
@@ -77,7 +76,7 @@ def adds(text: str) -> bool:
 def gives_no_value(text: str) -> bool:
     """As "it's the other way round" does: none of its words can stand in the old value's place."""
     said = assertion(text).of(text)
-    return bool(_NO_VALUE.search(said) or (", " not in said and _ONLY_A_HINT.search(said)))
+    return bool(_NO_VALUE.search(said) or (", " not in said and re.search(_ONLY_A_HINT, said)))
 
 
 def disowns(text: str) -> bool:
@@ -105,8 +104,8 @@ def without_asides(text: str, old_value: str) -> str:
         said = assertion(clause[0]).of(clause[0])
         has = terms.key_terms(said)
         is_about = old and set(old) <= set(has) and (clause.start() or has[0] == old[0])
-        has_verb = _VERB.search(said) or intentions.looks_back(said)
-        return bool(is_about and has_verb) and not (denied(clause[0]) or _AGREES.search(said))
+        has_verb = re.search(_VERB, said) or intentions.looks_back(said)
+        return bool(is_about and has_verb) and not (denied(clause[0]) or re.search(_AGREES, said))
 
     return _without_clauses(text, is_aside)
 
@@ -119,7 +118,7 @@ def without_subjects(text: str, others: set[str]) -> str:
 def _without_clauses(text: str, is_left_out: Callable[[re.Match[str]], bool]) -> str:
     """Every other word keeps its place. Nothing is left out if nothing would remain."""
     start = _skip(_OPENING, text, 0)
-    rest = _CLAUSE.sub(lambda c: " " * len(c[0]) if is_left_out(c) else c[0], text[start:])
+    rest = re.sub(_CLAUSE, lambda c: " " * len(c[0]) if is_left_out(c) else c[0], text[start:])
     rest = (text[:start] + rest).rstrip(" ,;-–—")
     return rest if substance(rest) and not adds(text) else text
 

@@ -5,6 +5,69 @@ import pytest
 OWNERS = "priya owns billing, marco owns search"
 KEY = "The spare key is under the blue pot by the back door"
 DOSES = "Take 20 mg of lisinopril in the morning and 500 mg of metformin at night"
+WITH_UNITS = [
+    ("the warranty lasts 6 months", "how long is the warranty", "no, 2 years",
+     "the warranty lasts 2 years"),
+    ("rent is 1200 per month incl bills", "how much is rent", "no, 300 a week",
+     "rent is 300 a week incl bills"),
+    ("rent is 1200 with a garage", "how much is rent", "no 300 a week",
+     "rent is 300 a week with a garage"),
+    ("I take 20mg citalopram", "how much citalopram do I take", "no, 30 mg",
+     "I take 30 mg citalopram"),
+    ("yoga is tuesday evenings", "when is yoga", "no, thursday mornings",
+     "yoga is thursday mornings"),
+    ("bins go out monday", "when do bins go out", "no, every other friday",
+     "bins go out every other friday"),
+    ("Nina lives at 14 Elm Road", "where does nina live", "no, 7 Oak Lane",
+     "Nina lives at 7 Oak Lane"),
+    ("the staging db is postgres 14", "what is the staging db", "no, mysql 8",
+     "the staging db is mysql 8"),
+    ("shoe size 9 uk", "what's my shoe size", "no, 43 eu", "shoe size 43 eu"),
+    ("tyre pressure 33 front 30 rear", "front tyre pressure?", "35 psi",
+     "tyre pressure 35 psi front 30 rear"),
+    ("standup 9:30 zoom", "when is standup", "no, 10:15 sharp", "standup 10:15 zoom"),
+    ("lunch with jo tuesday 1pm", "when is lunch with jo", "no, next friday",
+     "lunch with jo next friday 1pm"),
+]  # fmt: skip
+WITH_SHARED_WORDS = [
+    ("we buy semi skimmed milk", "what milk do we buy?", "no, oat milk", "we buy oat milk"),
+    ("my car is a red Honda Civic", "what car do I have?", "no, it's a red Honda Jazz",
+     "my car is a red Honda Jazz"),
+    ("Ben works as a senior data engineer", "what is ben's job", "no, lead data engineer",
+     "Ben works as a lead data engineer"),
+    ("spare key is in the top kitchen drawer", "where is the spare key?",
+     "no, bottom kitchen drawer", "spare key is in the bottom kitchen drawer"),
+    ("The team meeting is on Tuesday", "when is the team meeting", "no, it's Tuesday",
+     "The team meeting is on Tuesday"),
+]  # fmt: skip
+WITH_MORE_TO_KEEP = [
+    ("sertraline 50mg mornings", "what dose of sertraline?", "doc upped it to 100",
+     "sertraline 100mg mornings"),
+    ("rent is £1200 pcm", "how much is rent", "1250", "rent is £1250 pcm"),
+    ("the budget is 40k", "what is the budget?", "45", "the budget is 45k"),
+    ("the budget is 40k", "what is the budget?", "45000", "the budget is 45000"),
+    ("backups are kept 90 days", "how long are backups kept?", "a year",
+     "backups are kept a year"),
+    ("call the vet by friday", "when do i need to call the vet?",
+     "by monday, theyre shut friday", "call the vet by monday"),
+    ("my manager is dana", "who is my manager?", "Dana moved teams. It's Yusuf.",
+     "my manager is Yusuf"),
+    ("my seat is 14C", "what is my seat?", "no, 22", "my seat is 22"),
+    ("the omelette takes 2-3 eggs", "how many eggs for the omelette?", "4",
+     "the omelette takes 4 eggs"),
+    ("dinner is at 6pm", "when is dinner?", "7pm, an hour later", "dinner is at 7pm"),
+    ("collar size 16", "what's my collar size", "16.5, who am I kidding", "collar size 16.5"),
+    ("my manager is Jo", "who is my manager?", "Jo Smith, from accounts",
+     "my manager is Jo Smith"),
+    ("the neighbours are pat and linda", "who are the neighbours?", "it's Lynda with a y",
+     "the neighbours are pat and Lynda"),
+    ("oil is 5w-30. tyres 33 psi front 30 rear", "rear tyre pressure?", "32",
+     "tyres 33 psi front 32 rear"),
+    ("car takes 5w-30, 4.2 litres", "how much oil does the car take?", "more like 4.5",
+     "car takes 5w-30, 4.5 litres"),
+    ("book club is first wednesday of the month", "when is book club?",
+     "last wednesday not first", "book club is last wednesday of the month"),
+]  # fmt: skip
 
 
 def corrected(brain, note, question, correction):
@@ -53,6 +116,7 @@ def test_only_the_fact_that_is_meant_changes(brain, note, question, correction, 
         ("ledger runs on port 8443", "what port does billing run on", "that's ledger, not billing",
          None),
         ("Ben's plate is AB12 CDE", "Ben's plate", "that's Jo's plate, not Ben's", None),
+        *WITH_UNITS, *WITH_SHARED_WORDS, *WITH_MORE_TO_KEEP,
     ],
 )  # fmt: skip
 def test_the_next_answer_keeps_the_users_meaning(brain, note, question, correction, answer):
@@ -60,97 +124,10 @@ def test_the_next_answer_keeps_the_users_meaning(brain, note, question, correcti
     assert brain.answer(question) == answer
 
 
-@pytest.mark.parametrize(
-    ("note", "question", "correction", "reading"),
-    [
-        ("the warranty lasts 6 months", "how long is the warranty", "no, 2 years",
-         "the warranty lasts 2 years"),
-        ("rent is 1200 per month incl bills", "how much is rent", "no, 300 a week",
-         "rent is 300 a week incl bills"),
-        ("rent is 1200 with a garage", "how much is rent", "no 300 a week",
-         "rent is 300 a week with a garage"),
-        ("I take 20mg citalopram", "how much citalopram do I take", "no, 30 mg",
-         "I take 30 mg citalopram"),
-        ("yoga is tuesday evenings", "when is yoga", "no, thursday mornings",
-         "yoga is thursday mornings"),
-        ("bins go out monday", "when do bins go out", "no, every other friday",
-         "bins go out every other friday"),
-        ("Nina lives at 14 Elm Road", "where does nina live", "no, 7 Oak Lane",
-         "Nina lives at 7 Oak Lane"),
-        ("the staging db is postgres 14", "what is the staging db", "no, mysql 8",
-         "the staging db is mysql 8"),
-        ("shoe size 9 uk", "what's my shoe size", "no, 43 eu", "shoe size 43 eu"),
-        ("tyre pressure 33 front 30 rear", "front tyre pressure?", "35 psi",
-         "tyre pressure 35 psi front 30 rear"),
-        ("standup 9:30 zoom", "when is standup", "no, 10:15 sharp", "standup 10:15 zoom"),
-        ("lunch with jo tuesday 1pm", "when is lunch with jo", "no, next friday",
-         "lunch with jo next friday 1pm"),
-    ],
-)  # fmt: skip
-def test_a_figure_is_replaced_with_what_it_counts(brain, note, question, correction, reading):
-    corrected(brain, note, question, correction)
-    assert brain.answer(question) == reading
-
-
 def test_a_unit_is_replaced_when_the_note_is_named_too(brain):
     id_ = brain.add("Boiler fitted by Gasco. The warranty lasts 6 months from delivery.")
     brain("correct", "--memory", id_, "warranty is 2 years")
     assert brain.show(id_)["current_text"].endswith("warranty lasts 2 years from delivery.")
-
-
-@pytest.mark.parametrize(
-    ("note", "question", "correction", "reading"),
-    [
-        ("we buy semi skimmed milk", "what milk do we buy?", "no, oat milk", "we buy oat milk"),
-        ("my car is a red Honda Civic", "what car do I have?", "no, it's a red Honda Jazz",
-         "my car is a red Honda Jazz"),
-        ("Ben works as a senior data engineer", "what is ben's job", "no, lead data engineer",
-         "Ben works as a lead data engineer"),
-        ("spare key is in the top kitchen drawer", "where is the spare key?",
-         "no, bottom kitchen drawer", "spare key is in the bottom kitchen drawer"),
-        ("The team meeting is on Tuesday", "when is the team meeting", "no, it's Tuesday",
-         "The team meeting is on Tuesday"),
-    ],
-)  # fmt: skip
-def test_a_word_that_both_values_have_is_kept_once(brain, note, question, correction, reading):
-    corrected(brain, note, question, correction)
-    assert brain.answer(question) == reading
-
-
-@pytest.mark.parametrize(
-    ("note", "question", "correction", "reading"),
-    [
-        ("sertraline 50mg mornings", "what dose of sertraline?", "doc upped it to 100",
-         "sertraline 100mg mornings"),
-        ("rent is £1200 pcm", "how much is rent", "1250", "rent is £1250 pcm"),
-        ("the budget is 40k", "what is the budget?", "45", "the budget is 45k"),
-        ("the budget is 40k", "what is the budget?", "45000", "the budget is 45000"),
-        ("backups are kept 90 days", "how long are backups kept?", "a year",
-         "backups are kept a year"),
-        ("call the vet by friday", "when do i need to call the vet?",
-         "by monday, theyre shut friday", "call the vet by monday"),
-        ("my manager is dana", "who is my manager?", "Dana moved teams. It's Yusuf.",
-         "my manager is Yusuf"),
-        ("my seat is 14C", "what is my seat?", "no, 22", "my seat is 22"),
-        ("the omelette takes 2-3 eggs", "how many eggs for the omelette?", "4",
-         "the omelette takes 4 eggs"),
-        ("dinner is at 6pm", "when is dinner?", "7pm, an hour later", "dinner is at 7pm"),
-        ("collar size 16", "what's my collar size", "16.5, who am I kidding", "collar size 16.5"),
-        ("my manager is Jo", "who is my manager?", "Jo Smith, from accounts",
-         "my manager is Jo Smith"),
-        ("the neighbours are pat and linda", "who are the neighbours?", "it's Lynda with a y",
-         "the neighbours are pat and Lynda"),
-        ("oil is 5w-30. tyres 33 psi front 30 rear", "rear tyre pressure?", "32",
-         "tyres 33 psi front 32 rear"),
-        ("car takes 5w-30, 4.2 litres", "how much oil does the car take?", "more like 4.5",
-         "car takes 5w-30, 4.5 litres"),
-        ("book club is first wednesday of the month", "when is book club?",
-         "last wednesday not first", "book club is last wednesday of the month"),
-    ],
-)  # fmt: skip
-def test_the_rest_of_the_statement_is_kept(brain, note, question, correction, reading):
-    corrected(brain, note, question, correction)
-    assert brain.answer(question) == reading
 
 
 @pytest.mark.parametrize(

@@ -40,14 +40,7 @@ def correct(
         # The words are safe, and answer that question, before the reader sees them.
         with store.write(operation):
             store.add(correction)
-        marked = " ".join(quote.value.exact for quote in episode.quotes[:1] if quote.value)
-        said = corrections.without_asides(text, marked)
-        value = _new_value(reader, episode, said)
-        # A sentence that names its subject may stand as it is, and its reason with it.
-        if text.startswith(said) and {*terms.key_terms(said)} & {
-            *terms.key_terms(episode.question)
-        }:
-            said = text
+        said, value = _read(reader, episode, text)
     with store.write(operation):
         quoted = list(_quoted(store, Resolver(store), subject))
         meaning = interpret(said, episode, quoted, value, partial(_is_known, store, correction.id))
@@ -77,6 +70,18 @@ def correct(
         meaning.place.of(meaning.source.reading.text) if meaning.place and meaning.source else None,
         tuple(one.text for one in figures if one.text not in kept),
     )
+
+
+def _read(
+    reader: Callable[[], Reader | None], episode: Episode, text: str
+) -> tuple[str, Range | None]:
+    """The words to interpret, and the new value in them."""
+    marked = " ".join(quote.value.exact for quote in episode.quotes[:1] if quote.value)
+    said = corrections.without_asides(text, marked)
+    # A sentence that names its subject may stand as it is, and its reason with it.
+    names_subject = set(terms.key_terms(said)) & set(terms.key_terms(episode.question))
+    is_kept_whole = names_subject and text.startswith(said)
+    return text if is_kept_whole else said, _new_value(reader, episode, said)
 
 
 def _new_value(reader: Callable[[], Reader | None], episode: Episode, text: str) -> Range | None:
